@@ -1,0 +1,1 @@
+"""One module per command. Those that need no database import no Django."""

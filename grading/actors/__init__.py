@@ -1,0 +1,1 @@
+"""Where episodes come from: our runner, Harbor, and attempts made elsewhere."""

@@ -1,0 +1,1 @@
+"""Running the three graders on an episode, and explaining what they found."""

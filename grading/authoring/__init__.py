@@ -1,0 +1,1 @@
+"""Making task revisions: damage, briefs, fixtures and qualification."""

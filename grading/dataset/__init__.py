@@ -1,0 +1,1 @@
+"""The dataset folder: reading it with digests checked, and adding to it atomically."""

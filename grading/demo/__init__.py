@@ -1,0 +1,1 @@
+"""The demo dataset, built from our own code."""

@@ -1,0 +1,1 @@
+"""The objective verifier: a candidate's measurements against the reference's."""

@@ -1,0 +1,1 @@
+"""The physical grader: the same trials on reference and candidate, in MuJoCo."""

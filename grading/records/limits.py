@@ -1,0 +1,38 @@
+"""How large an input may be. Each limit is a setting: `prims` is read from SIMREPAIR_MAX_PRIMS."""
+
+import os
+from dataclasses import asdict, dataclass, fields
+
+from grading.records.errors import BadInputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The defaults are far above real assets. They exist so that an absurd input is refused quickly."""
+
+    unpacked_bytes: int = 2 * 1024**3
+    files: int = 20_000
+    prims: int = 500_000
+    triangles: int = 20_000_000
+    texture_pixels: int = 16_384**2
+    record_bytes: int = 256 * 1024**2
+    cpu_seconds: int = 120
+    memory_bytes: int = 6 * 1024**3
+
+    def as_settings(self) -> dict[str, str]:
+        return {setting_name(limit): str(value) for limit, value in asdict(self).items()}
+
+
+def setting_name(limit: str) -> str:
+    return f"SIMREPAIR_MAX_{limit.upper()}"
+
+
+def current_limits() -> Limits:
+    chosen = {}
+    for limit in fields(Limits):
+        name = setting_name(limit.name)
+        if text := os.environ.get(name):
+            if not text.isdecimal() or int(text) == 0:
+                raise BadInputError(f"{name} must be a positive whole number, not {text!r}.")
+            chosen[limit.name] = int(text)
+    return Limits(**chosen)

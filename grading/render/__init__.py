@@ -1,0 +1,1 @@
+"""Trusted pictures of a Scene."""

@@ -1,0 +1,1 @@
+"""Limited child processes for everything that touches untrusted bytes."""

@@ -1,0 +1,1 @@
+"""OpenUSD packages, read and edited in the sandbox."""

@@ -1,0 +1,1 @@
+"""The visual grader: frames that we render, scored by an independent judge."""

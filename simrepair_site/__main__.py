@@ -1,0 +1,3 @@
+from simrepair_site.cli import main
+
+raise SystemExit(main())
