@@ -1,0 +1,60 @@
+"""Shapes and what is drawn."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grading.scene.arrays import Floats, Integers, Matrix
+
+
+class ShapeKind(StrEnum):
+    BOX = "box"
+    SPHERE = "sphere"
+    CAPSULE = "capsule"
+    CYLINDER = "cylinder"
+    CONE = "cone"
+    PLANE = "plane"
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """An analytic shape centred on its prim's origin, in the prim's local units."""
+
+    kind: ShapeKind
+    half_extents: tuple[float, float, float]
+    """Half the size along local X, Y and Z. A capsule's includes its caps; a plane's is 0 along its axis."""
+    axis: int = 2
+    """The local axis of symmetry, or a plane's normal: 0, 1 or 2."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mesh:
+    """Triangles in a prim's local units, counter-clockwise seen from the front. Instances share one Mesh."""
+
+    points: Floats
+    """Shape (n, 3), float32."""
+    triangles: Integers
+    """Shape (m, 3), uint32."""
+    normals: Floats | None = None
+    """Per point. None means flat shading."""
+    uvs: Floats | None = None
+    """Per point, with USD's origin at the bottom left."""
+    colours: Floats | None = None
+    """Per point, linear RGBA."""
+    shape: Shape | None = None
+    """The analytic shape that these triangles approximate."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Visual:
+    """One drawn piece: a visible prim of default or render purpose, or one material's share of it."""
+
+    path: str
+    mesh: int
+    """Index into `Scene.meshes`."""
+    world_from_local: Matrix
+    """Local units to world metres. It may scale, shear or mirror; a mirror keeps the front in front."""
+    body: str | None = None
+    """The path of the body that carries it; None if it is part of the world."""
+    material: int | None = None
+    """Index into `Scene.materials`."""
+    double_sided: bool = False
