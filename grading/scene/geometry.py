@@ -28,7 +28,10 @@ class Shape:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mesh:
-    """Triangles in a prim's local units, counter-clockwise seen from the front. Instances share one Mesh."""
+    """Triangles in a prim's local units, counter-clockwise seen from the front. Instances share one Mesh.
+
+    Every value is finite and every point is used: the reader reports what is not, and leaves it out.
+    """
 
     points: Floats
     """Shape (n, 3), float32."""
@@ -39,9 +42,19 @@ class Mesh:
     uvs: Floats | None = None
     """Per point, with USD's origin at the bottom left."""
     colours: Floats | None = None
-    """Per point, linear RGBA."""
+    """Per point, linear RGBA. They multiply the material's colour, or stand alone where there is none."""
     shape: Shape | None = None
     """The analytic shape that these triangles approximate."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Motion:
+    """An authored transform animation, sampled finely enough to interpolate between the samples."""
+
+    times_s: Floats
+    """Shape (k,), rising from 0."""
+    world_from_local: Floats
+    """Shape (k, 4, 4)."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,5 +69,7 @@ class Visual:
     body: str | None = None
     """The path of the body that carries it; None if it is part of the world."""
     material: int | None = None
-    """Index into `Scene.materials`."""
+    """Index into `Scene.materials`. None is drawn as `materials.UNBOUND`."""
     double_sided: bool = False
+    motion: Motion | None = None
+    """None if it stands still. `world_from_local` is where it is at the first frame."""
