@@ -1,0 +1,27 @@
+"""What to render, as the sandbox is told it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from grading.render.cameras import Camera
+from grading.scene.arrays import Matrix
+
+Pose: TypeAlias = Mapping[str, Matrix]
+"""The matrix that moves each body from its authored place. A body that is not listed stays there."""
+
+BACKDROP_SRGB = (186, 190, 196)
+"""Behind an opaque frame: a grey against which both black and white objects show."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    camera: Camera
+    pose: Pose = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Film:
+    size: int
+    samples: int
+    transparent: bool = False
