@@ -1,15 +1,16 @@
 """Adding episodes: whole, or opened when a run starts and sealed when it ends."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from grading.dataset import layout, writer
 from grading.dataset.folder import Dataset
+from grading.dataset.screening import hold_if_secret
 from grading.records.base import Artifact, Manifest, now
 from grading.records.configs import ModelConfig
 from grading.records.datasets import Campaign
@@ -70,6 +71,7 @@ def add_episode(dataset: Dataset, attempt: Attempt, outcome: Outcome) -> Episode
     with writer.lock(dataset):
         episode, inputs = _next_episode(dataset, attempt)
         episode, outputs = _sealed(episode, attempt.config, outcome)
+        hold_if_secret(dataset, episode.episode_id, outputs, public=attempt.task.package)
         writer.add_folder(dataset, layout.episode_folder(episode), {**inputs, **outputs})
     return episode
 
@@ -96,6 +98,8 @@ def seal_episode(dataset: Dataset, episode: Episode, outcome: Outcome) -> Episod
         if episode.sealed:
             raise BadInputError(f"Episode {episode.episode_id} has ended, and what it produced is final.")
         episode, outputs = _sealed(episode, dataset.config(episode.model_config_id), outcome)
+        public = dataset.task(episode.task_revision).package
+        hold_if_secret(dataset, episode.episode_id, outputs, public=public)
         writer.write(dataset, layout.episode_folder(episode), outputs)
     return episode
 
@@ -120,13 +124,10 @@ def _next_episode(dataset: Dataset, attempt: Attempt) -> tuple[Episode, writer.C
     writer.write(
         dataset, ".", {path: owner for path, owner in owners.items() if not (dataset.root / path).exists()}
     )
-    for attempt_id in count(1):
-        episode_id = episode_id_of(campaign_id, task.task_revision, config_id, attempt_id)
-        if not (dataset.root / "results" / campaign_id / episode_id).exists():
-            break
+    attempt_id = _free_number(dataset, campaign_id, task.task_revision, config_id)
     given = _input_of(dataset, attempt)
     episode = Episode(
-        episode_id=episode_id,
+        episode_id=episode_id_of(campaign_id, task.task_revision, config_id, attempt_id),
         campaign_id=campaign_id,
         case_id=task.case_id,
         task_revision=task.task_revision,
@@ -140,6 +141,19 @@ def _next_episode(dataset: Dataset, attempt: Attempt) -> tuple[Episode, writer.C
         candidate=None,
     )
     return episode, {given.picture.path: dataset.picture(task)}
+
+
+def _free_number(dataset: Dataset, campaign_id: str, task_revision: str, config_id: str) -> int:
+    """Numbers are taken in order, so the next is found by bisection and a long import stays linear."""
+
+    def is_free(attempt_id: int) -> bool:
+        episode_id = episode_id_of(campaign_id, task_revision, config_id, attempt_id)
+        return not (dataset.root / "results" / campaign_id / episode_id).exists()
+
+    free = 1
+    while not is_free(free):
+        free *= 2
+    return bisect_left(range(free), True, lo=free // 2 + 1, key=is_free)
 
 
 def _input_of(dataset: Dataset, attempt: Attempt) -> EpisodeInput:

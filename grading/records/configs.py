@@ -1,12 +1,13 @@
 """Who attempted a task, and with what."""
 
 from enum import StrEnum
-from functools import cached_property
+from typing import Any, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from grading.records.base import Record
 from grading.records.digests import canonical_hash
+from grading.records.secrets import without_secrets
 
 
 class PictureDelivery(StrEnum):
@@ -54,6 +55,17 @@ class ModelConfig(Record):
     observation: ObservationPolicy = ObservationPolicy()
     """What the actor could see."""
 
-    @cached_property
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_keys(cls, given: Any) -> Any:
+        """Here, and not in each reader, so that no way of making a configuration can keep a key."""
+        return without_secrets(given)
+
+    @model_validator(mode="after")
+    def _can_be_hashed(self) -> Self:
+        canonical_hash([self.reasoning, self.generation, self.prompt, self.harness])
+        return self
+
+    @property
     def model_config_id(self) -> str:
         return canonical_hash(self.model_dump(mode="json"))

@@ -1,12 +1,13 @@
-"""Trajectories in Harbor's Agent Trajectory Interchange Format (ATIF), and the capture event that we add."""
+"""The capture event, which we add to our copy of every trajectory."""
 
-from typing import Any, TypeAlias
-
+from grading.records.atif import Document
 from grading.records.configs import ModelConfig
 from grading.records.episodes import Candidate
 
-Document: TypeAlias = dict[str, Any]
-"""An ATIF file as parsed JSON. It is another project's format, so we carry keys that we do not know."""
+__all__ = ["CAPTURE", "Document", "captured_digest", "empty_trajectory", "with_capture"]
+
+CAPTURE = "simrepair_capture"
+"""The key, under the last step's `extra`, of who captured the submission and what its digests are."""
 
 
 def empty_trajectory(config: ModelConfig, session_id: str) -> Document:
@@ -16,19 +17,28 @@ def empty_trajectory(config: ModelConfig, session_id: str) -> Document:
 
 def with_capture(trajectory: Document, candidate: Candidate | None, captured_by: str) -> Document:
     """Append the step that ties the captured bytes to the run, marked with who added it."""
-    capture = {"captured_by": captured_by, "package_digest": candidate.package.digest if candidate else None}
+    capture = {
+        "captured_by": captured_by,
+        "package_digest": candidate.package.digest if candidate else None,
+        "archive_sha256": candidate.archive.sha256 if candidate and candidate.archive else None,
+    }
     step = {
         "step_id": len(trajectory["steps"]) + 1,
         "source": "system",
-        "message": f"Captured {len(candidate.package.files)} files."
-        if candidate
-        else "Nothing was submitted.",
-        "extra": {"simrepair_capture": capture},
+        "message": _announce(candidate),
+        "extra": {CAPTURE: capture},
     }
     return {**trajectory, "steps": [*trajectory["steps"], step]}
 
 
 def captured_digest(trajectory: Document) -> str | None:
     """The package digest in the last step's capture event. Raises `LookupError` if there is no such event."""
-    digest: str | None = trajectory["steps"][-1]["extra"]["simrepair_capture"]["package_digest"]
+    digest: str | None = trajectory["steps"][-1]["extra"][CAPTURE]["package_digest"]
     return digest
+
+
+def _announce(candidate: Candidate | None) -> str:
+    if candidate is None:
+        return "Nothing was submitted."
+    count = len(candidate.package.files)
+    return f"Captured {count:,} {'file' if count == 1 else 'files'}."
