@@ -27,9 +27,7 @@ def run(arguments: Namespace) -> None:
     MITSUBA.start()
     from grading.dataset.atomic import write_file
     from grading.render.picture import render_picture
-    from grading.usd.packages import open_package
-    from grading.usd.scenes import read_scene
+    from grading.usd.scenes import read_path
 
-    with open_package(arguments.package, arguments.root) as package:
-        scene = read_scene(package)
+    scene = read_path(arguments.package, arguments.root)
     write_file(arguments.output, render_picture(scene, size=arguments.size), durable=False)

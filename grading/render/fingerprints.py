@@ -50,7 +50,7 @@ class Fingerprint:
         # In the camera's space, where the subject is about 1 across. Adding 0 turns −0 into 0.
         seen = (shot.camera.view_from_world @ moves @ self.matrices).round(_DECIMALS) + 0.0
         pieces = sorted(look + matrix.tobytes() for look, matrix in zip(self.looks, seen, strict=True))
-        return _digest((_renderer(), film, pieces)).hex()
+        return _digest((renderer_digest(), film, pieces)).hex()
 
 
 def _surface(material: Material, images: list[bytes]) -> object:
@@ -64,11 +64,11 @@ def _surface(material: Material, images: list[bytes]) -> object:
 
 
 @cache
-def _renderer() -> bytes:
+def renderer_digest() -> str:
     """Covers the renderer's source, so a change to it never meets a stale frame."""
     folder = Path(__file__).parent
     sources = [folder / "cameras.py", folder / "shots.py", *sorted((folder / "confined").glob("*.py"))]
-    return _digest([version("mitsuba"), *(source.read_bytes() for source in sources)])
+    return _digest([version("mitsuba"), *(source.read_bytes() for source in sources)]).hex()
 
 
 def _digest(value: object) -> bytes:

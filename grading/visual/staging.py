@@ -1,0 +1,63 @@
+"""The cameras of a repair task, which come from its reference alone, and the poses of a joint sweep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.records.mechanisms import Rubric
+from grading.render.cameras import Camera, Direction, framing
+from grading.render.shots import Pose, Shot
+from grading.render.survey import survey
+from grading.render.viewpoints import front, sweep_views
+from grading.scene.kinematics import build_mechanism, joint_tree
+from grading.scene.model import Scene
+from grading.scene.sweeps import sweep_joints, swept_pose
+from grading.visual.rubrics import FRAME_COUNTS
+
+SHARES = np.linspace(0, 1, FRAME_COUNTS[Rubric.MECHANISM]).tolist()
+"""How far along its own range every joint is, in each frame of a sweep."""
+
+# Each still's turn from the front view, and its elevation. Together they show all six sides.
+_STILLS = {"front": (0, 22), "back": (180, 22), "above": (-75, 62), "below": (105, -35)}
+_FILL = 0.84
+"""Leaves room for a part that has strayed."""
+
+
+@dataclass(frozen=True)
+class Cameras:
+    stills: dict[str, Camera]
+    sweeps: list[Camera]
+
+    def shots(self, poses: Sequence[Pose]) -> list[Shot]:
+        """The stills, then each camera's sweep."""
+        stills = [Shot(camera) for camera in self.stills.values()]
+        return stills + [Shot(camera, pose) for camera in self.sweeps for pose in poses]
+
+
+def place_cameras(reference: Scene, poses: Sequence[Pose]) -> Cameras:
+    surfaces = survey(reference)
+    moving = [body for body in poses[0] if not all(np.allclose(pose[body], poses[0][body]) for pose in poses)]
+    facing_deg = front(surfaces, moving).azimuth_deg
+    at_rest, swept = surfaces.outline([{}]), surfaces.outline(poses)
+    return Cameras(
+        stills={
+            view: framing(at_rest, Direction(facing_deg + turn_deg, elevation_deg), _FILL)
+            for view, (turn_deg, elevation_deg) in _STILLS.items()
+        },
+        sweeps=[framing(swept, direction, _FILL) for direction in sweep_views(surfaces, poses, moving)],
+    )
+
+
+def sweep_poses(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
+    """Joint frames that disagree are pulled together first, as in a simulator, so a wrong anchor shows."""
+    mechanism = build_mechanism(scene, assembled=True, roots=roots)
+    sweeps = sweep_joints(mechanism)
+    return [swept_pose(mechanism, dict.fromkeys(sweeps, share)) for share in SHARES]
+
+
+def held_bodies(scene: Scene) -> list[str]:
+    """The bodies that hold still while the others move against them."""
+    links = [link for link in joint_tree(scene) if not link.closes_loop]
+    carried = {link.child for link in links}
+    return [link.parent for link in links if link.parent and link.parent not in carried]
