@@ -1,0 +1,47 @@
+"""The job that turns a package into a Scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from pxr import Sdf, Tf
+
+from grading.records.errors import PackageError
+from grading.scene.model import Scene
+from grading.usd.confined.parsing import commentary
+from grading.usd.confined.reading import Reading
+from grading.usd.confined.roots import find_root
+from grading.usd.confined.stage import open_stage
+
+
+def read_scene(folder: Path, layers: Sequence[str]) -> Scene:
+    """`layers` is the root layer, or all that could be it."""
+    parsed: list[Sdf.Layer] = []
+    opened = open_stage(folder, find_root(folder, layers, keep=parsed))
+    try:
+        with np.errstate(all="ignore"):  # NaN is data here.
+            return _assemble(Reading(opened))
+    except Tf.ErrorException as error:
+        said = opened.boundary.relative(commentary(error))
+        raise PackageError(f"USD cannot read a value in the package: {said[:300]}") from None
+
+
+def _assemble(reading: Reading) -> Scene:
+    try:
+        from grading.usd.confined.visuals import read_visuals
+    except ImportError:
+        pass
+    else:
+        read_visuals(reading)
+    default_prim = reading.stage.GetDefaultPrim()
+    return Scene(
+        up_axis=reading.units.up_axis,
+        metres_per_unit=reading.units.metres,
+        kilograms_per_unit=reading.units.kilograms,
+        default_prim=str(default_prim.GetPath()) if default_prim else None,
+        meshes=tuple(reading.meshes),
+        images=tuple(reading.images),
+        materials=tuple(reading.materials),
+        visuals=tuple(reading.visuals),
+        problems=tuple(reading.problems),
+    )

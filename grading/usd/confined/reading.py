@@ -1,0 +1,118 @@
+"""One pass over a composed stage: its prims, where they are, and the lists that become the Scene."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pxr import Ar, Sdf, Usd, UsdGeom, UsdPhysics
+
+from grading.records.errors import PackageError
+from grading.records.limits import current_limits, setting_name
+from grading.scene.arrays import Matrix
+from grading.scene.geometry import Mesh, Visual
+from grading.scene.materials import Image, Material
+from grading.scene.model import WORLD_FROM_STAGE, Problem, ProblemKind
+from grading.usd.confined.boundary import as_authored, is_blocked
+from grading.usd.confined.stage import OpenStage
+from grading.usd.confined.traversal import Node, traverse
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    up_axis: Literal["Y", "Z"]
+    metres: float
+    kilograms: float
+
+
+class Reading:
+    def __init__(self, opened: OpenStage) -> None:
+        self.stage = opened.stage
+        self.limits = current_limits()
+        self.problems: dict[Problem, None] = dict.fromkeys(opened.problems)
+        """An ordered set."""
+        self.meshes: list[Mesh] = []
+        self.images: list[Image] = []
+        self.materials: list[Material] = []
+        self.visuals: list[Visual] = []
+        self.time = _first_frame(self.stage)
+        self.nodes: dict[str, Node] = traverse(self.stage, self.time, self.limits)
+        """By path, parents first: every active, defined prim, instance proxies included."""
+        self.units = self._units()
+        self.world_from_stage: Matrix = np.eye(4)
+        """Stage units and axes to metres, Y up."""
+        self.world_from_stage[:3, :3] = WORLD_FROM_STAGE[self.units.up_axis] * self.units.metres
+        self.transforms = UsdGeom.XformCache(self.time)
+        self._boundary = opened.boundary
+        self._placed: dict[Usd.Prim, Matrix] = {}
+        self._triangles = 0
+
+    def report(self, kind: ProblemKind, path: str, message: str, attribute: str | None = None) -> None:
+        self.problems[Problem(kind, path, message, attribute)] = None
+
+    def world_from_local(self, prim: Usd.Prim) -> Matrix:
+        """Shared, so not to be changed. A transform that is not finite is reported, and returned as it is."""
+        matrix = self._placed.get(prim)
+        if matrix is None:
+            stage_from_local = np.array(self.transforms.GetLocalToWorldTransform(prim)).T
+            matrix = self._placed[prim] = self.world_from_stage @ stage_from_local
+            if not math.isfinite(matrix.sum()):
+                self._report_transform(prim)
+        return matrix
+
+    def add_mesh(self, mesh: Mesh) -> int:
+        """Returns its index."""
+        self.count_triangles(len(mesh.triangles))
+        self.meshes.append(mesh)
+        return len(self.meshes) - 1
+
+    def count_triangles(self, triangles: int) -> None:
+        self._triangles += triangles
+        if self._triangles > self.limits.triangles:
+            setting = setting_name("triangles")
+            raise PackageError(f"The package has over {self.limits.triangles:,} triangles ({setting}).")
+
+    def read_asset(self, asset: Sdf.AssetPath, path: str, attribute: str) -> bytes | None:
+        """The bytes of a texture, in a usdz or not. None, with the reason reported, if there are none."""
+        if is_blocked(asset.path):  # The scan has reported it.
+            return None
+        opened = None
+        if asset.resolvedPath and self._boundary.holds(asset.resolvedPath):
+            opened = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(asset.resolvedPath))
+        if not opened:
+            reason = self._boundary.why_missing(asset.path)
+            self.report(ProblemKind.MATERIAL, path, f"The file {as_authored(asset.path)} {reason}", attribute)
+            return None
+        return bytes(opened.GetBuffer()) if opened.GetSize() else b""
+
+    def _report_transform(self, prim: Usd.Prim) -> None:
+        """Blames the highest prim at fault: those below it only inherit."""
+        while not np.isfinite(self.transforms.GetLocalToWorldTransform(prim.GetParent())).all():
+            prim = prim.GetParent()
+        operations = UsdGeom.Xformable(prim).GetOrderedXformOps()
+        faulty = [one.GetName() for one in operations if not np.isfinite(one.GetOpTransform(self.time)).all()]
+        message = "The transform holds NaN or infinity."
+        self.report(ProblemKind.GEOMETRY, str(prim.GetPath()), message, faulty[0] if faulty else None)
+
+    def _units(self) -> Units:
+        up_axis = UsdGeom.GetStageUpAxis(self.stage)
+        if up_axis not in WORLD_FROM_STAGE:
+            self.report(ProblemKind.STAGE, "/", f'The up axis is "{up_axis}", not "Y" or "Z".', "upAxis")
+        return Units(
+            up_axis="Z" if up_axis == "Z" else "Y",
+            metres=self._unit("metersPerUnit", UsdGeom.GetStageMetersPerUnit(self.stage), 0.01),
+            kilograms=self._unit("kilogramsPerUnit", UsdPhysics.GetStageKilogramsPerUnit(self.stage), 1.0),
+        )
+
+    def _unit(self, name: str, value: float, fallback: float) -> float:
+        if 0 < value < math.inf:
+            return value
+        message = f"{name} is {value:g}, not a positive number. USD's default of {fallback:g} stands in."
+        self.report(ProblemKind.STAGE, "/", message, name)
+        return fallback
+
+
+def _first_frame(stage: Usd.Stage) -> Usd.TimeCode:
+    if stage.HasAuthoredMetadata("startTimeCode") and math.isfinite(stage.GetStartTimeCode()):
+        return Usd.TimeCode(stage.GetStartTimeCode())
+    return Usd.TimeCode.EarliestTime()
