@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from grading.scene.arrays import Floats, Integers, Matrix
+
+LARGEST_DRAWABLE = 1e12
+"""A coordinate times a matrix entry must leave room in the 32-bit floats that GPUs and glTF use."""
+
+
+def is_drawable(values: Floats) -> bool:
+    """Whether every value is a number of a sane size."""
+    return bool(np.abs(values).max(initial=0.0) < LARGEST_DRAWABLE)
 
 
 class ShapeKind(StrEnum):

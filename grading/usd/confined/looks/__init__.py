@@ -1,0 +1,1 @@
+"""From shader networks and texture files to materials and images."""

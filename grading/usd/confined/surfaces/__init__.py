@@ -1,0 +1,1 @@
+"""From the geometry of one prim to triangles."""
