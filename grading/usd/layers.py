@@ -17,4 +17,6 @@ def layer_text(package: Package, path: str) -> str:
     data = (folder / path).read_bytes()
     if not data.startswith(_BINARY_SIGNATURES):
         return data.decode(errors="replace")
-    return jobs.run(USD, "grading.usd.confined.parsing:print_layer", folder, path, returns=str, reads=[folder])
+    return jobs.run(
+        USD, "grading.usd.confined.parsing:print_layer", folder, path, returns=str, reads=[folder]
+    )

@@ -8,10 +8,16 @@ from pxr import Sdf, Tf
 
 from grading.records.errors import PackageError
 from grading.scene.model import Scene
+from grading.usd.confined.articulations import read_articulations
+from grading.usd.confined.bodies import read_bodies, report_massless
+from grading.usd.confined.colliders import read_collision_prims
+from grading.usd.confined.filters import read_filtered_pairs
+from grading.usd.confined.joints import read_joint_prims
 from grading.usd.confined.parsing import commentary
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.roots import find_root
 from grading.usd.confined.stage import open_stage
+from grading.usd.confined.visuals import read_visuals
 
 
 def read_scene(folder: Path, layers: Sequence[str]) -> Scene:
@@ -27,12 +33,14 @@ def read_scene(folder: Path, layers: Sequence[str]) -> Scene:
 
 
 def _assemble(reading: Reading) -> Scene:
-    try:
-        from grading.usd.confined.visuals import read_visuals
-    except ImportError:
-        pass
-    else:
-        read_visuals(reading)
+    read_visuals(reading)
+    collision_prims = read_collision_prims(reading)
+    bodies = read_bodies(reading, collision_prims)
+    joint_prims = read_joint_prims(reading)
+    joints = [prim.joint for prim in joint_prims]
+    report_massless(reading, bodies, joints)
+    articulations = read_articulations(reading, bodies, joints)
+    filtered_pairs = read_filtered_pairs(reading, collision_prims, joint_prims, articulations)
     default_prim = reading.stage.GetDefaultPrim()
     return Scene(
         up_axis=reading.units.up_axis,
@@ -43,5 +51,10 @@ def _assemble(reading: Reading) -> Scene:
         images=tuple(reading.images),
         materials=tuple(reading.materials),
         visuals=tuple(reading.visuals),
+        bodies=tuple(bodies),
+        colliders=tuple(collider for prim in collision_prims for collider in prim.colliders),
+        joints=tuple(joints),
+        articulations=tuple(articulations),
+        filtered_pairs=tuple(filtered_pairs),
         problems=tuple(reading.problems),
     )

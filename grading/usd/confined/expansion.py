@@ -90,7 +90,10 @@ class _Expansion:
             raise PackageError(f"{path} in {top.name} starts a chain of over {MAX_CHAIN} references.")
         if size.sources > MAX_SOURCES:
             raise PackageError(f"{path} in {top.name} is composed from over {MAX_SOURCES:,} references.")
-        if size.descendants > self._limits.prims or size.opinions > MAX_OPINIONS_PER_PRIM * self._limits.prims:
+        if (
+            size.descendants > self._limits.prims
+            or size.opinions > MAX_OPINIONS_PER_PRIM * self._limits.prims
+        ):
             raise too_many_prims(self._limits)
         return size
 

@@ -46,7 +46,9 @@ def outline_of(layer: Sdf.Layer) -> Outline:
 
 def _read_structure(spec: Sdf.PrimSpec, fields: set[str], prim: PrimOutline, outline: Outline) -> None:
     for name in fields.intersection(_REFERENCE_FIELDS):
-        prim.arcs += [(arc.assetPath, arc.primPath.pathString) for arc in spec.GetInfo(name).GetAppliedItems()]
+        prim.arcs += [
+            (arc.assetPath, arc.primPath.pathString) for arc in spec.GetInfo(name).GetAppliedItems()
+        ]
     for name in fields.intersection(_CLASS_FIELDS):
         prim.arcs += [("", target.pathString) for target in spec.GetInfo(name).GetAppliedItems()]
     if "clips" in fields:

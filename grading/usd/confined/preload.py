@@ -1,7 +1,11 @@
-"""What the fork server does once, so that no job has to."""
+"""What the fork server does once, so that no job has to: imports, and a first read that fills USD's caches."""
 
-from pxr import Usd
+import os
+from pathlib import Path
 
-import grading.usd.confined.assembly  # noqa: F401
+os.environ["TF_ENV_SETTING_ALERTS_ENABLED"] = "0"  # Or USD prints a banner about our thread limit.
 
-Usd.SchemaRegistry()
+from grading.records import wire
+from grading.usd.confined.assembly import read_scene
+
+wire.encode(read_scene(Path(__file__).parent, ["warmup.usda"]))

@@ -1,7 +1,9 @@
 """One pass over a composed stage: its prims, where they are, and the lists that become the Scene."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -49,6 +51,23 @@ class Reading:
 
     def report(self, kind: ProblemKind, path: str, message: str, attribute: str | None = None) -> None:
         self.problems[Problem(kind, path, message, attribute)] = None
+
+    def with_schema(self, schema: str) -> list[Node]:
+        """The prims that a simulator would load with an API schema, in order."""
+        return self._by_schema.get(schema, [])
+
+    @cached_property
+    def _by_schema(self) -> dict[str, list[Node]]:
+        by_schema = defaultdict(list)
+        for node in self.nodes.values():
+            if not node.in_instancer:
+                for schema in node.schemas:
+                    by_schema[schema].append(node)
+            elif any(schema.startswith("Physics") for schema in node.schemas):
+                self.report(
+                    ProblemKind.APPROXIMATED, node.path, "Physics below a PointInstancer is left out."
+                )
+        return by_schema
 
     def world_from_local(self, prim: Usd.Prim) -> Matrix:
         """Shared, so not to be changed. A transform that is not finite is reported, and returned as it is."""

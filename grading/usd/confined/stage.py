@@ -39,7 +39,9 @@ def open_stage(folder: Path, root: str) -> OpenStage:
     try:
         stage = Usd.Stage.Open(scan.root.layer, scan.context)
     except Tf.ErrorException as error:
-        raise PackageError(f"USD cannot compose {root}: {scan.boundary.relative(commentary(error))}") from None
+        raise PackageError(
+            f"USD cannot compose {root}: {scan.boundary.relative(commentary(error))}"
+        ) from None
     return OpenStage(stage, (*scan.problems, *_composition_problems(stage, scan.boundary)), scan)
 
 

@@ -1,9 +1,10 @@
 """Every prim of a stage, once, with what it inherits from its ancestors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from pxr import Tf, Usd, UsdGeom
+from pxr import Tf, Usd, UsdGeom, UsdPhysics
 
 from grading.records.errors import PackageError
 from grading.records.limits import Limits, setting_name
@@ -58,6 +59,17 @@ def too_many_prims(limits: Limits) -> PackageError:
 @cache
 def is_a(type_name: str, schema: type) -> bool:
     return bool(Usd.SchemaRegistry.GetTypeFromSchemaTypeName(type_name).IsA(Tf.Type.Find(schema)))
+
+
+def is_joint(node: Node) -> bool:
+    return is_a(node.type_name, UsdPhysics.Joint) and not node.in_instancer
+
+
+def lineage(node: Node | None) -> Iterator[Node]:
+    """A node, then its ancestors."""
+    while node:
+        yield node
+        node = node.parent
 
 
 def _read_own_state(node: Node, time: Usd.TimeCode) -> None:
