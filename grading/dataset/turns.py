@@ -10,7 +10,7 @@ from grading.dataset.cache import Cache
 
 @contextmanager
 def turn(cache: Cache, *keys: str) -> Iterator[None]:
-    """Wait until no other thread or process is working on any of these keys. Look in the cache again inside."""
+    """Wait until no other thread or process is at work on these keys. Look in the cache again inside."""
     with ExitStack() as held:
         if cache.folder is not None:
             with suppress(OSError):  # A cache that cannot be written has nothing to wait for.

@@ -52,7 +52,7 @@ def sample_footage(package: Package, count: int, longest_side: int, cache: Cache
 
 
 def frame_paths(package: Package) -> list[str]:
-    """The images of the folder called `frames`, or else of the only folder with any, as people number them."""
+    """The images in `frames/`, or else in the only folder that has any, as people number them."""
     folders: dict[PurePosixPath, list[str]] = defaultdict(list)
     for path in _visible_paths(package):
         if path.suffix.lower() in FORMATS:
@@ -62,7 +62,7 @@ def frame_paths(package: Package) -> list[str]:
         raise PackageError(f"There are no frames: no file ends in {', '.join(FORMATS)}.")
     if len(choices) > 1:
         raise PackageError(
-            f"There are images in both {choices[0]}/ and {choices[1]}/. Put the frames in one folder, frames/."
+            f"There are images in both {choices[0]}/ and {choices[1]}/. Put the frames in frames/."
         )
     if len(folders[choices[0]]) > MOST_FRAMES:
         raise PackageError(f"There are over {MOST_FRAMES:,} frames.")

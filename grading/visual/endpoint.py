@@ -64,11 +64,17 @@ def call(judge: Judge, question: Question, repeat: int, rejected: JudgeReply | N
 def _post(judge: Judge, messages: list[Any]) -> bytes:
     url = urlsplit(judge.url)
     # The SDK would fill in whatever is left unset from OPENAI_*, which belongs to the actors.
+    key = judge.api_key or "none"
+    headers: Any = {
+        "Authorization": f"Bearer {key}",
+        "OpenAI-Organization": openai.omit,
+        "OpenAI-Project": openai.omit,
+    }
     with openai.OpenAI(
         base_url=url._replace(query="").geturl(),
         default_query=dict(parse_qsl(url.query)),
-        api_key=judge.api_key or "none",
-        default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+        api_key=key,
+        default_headers=headers,
         timeout=judge.timeout_s,
         max_retries=TRANSPORT_RETRIES,
         http_client=openai.DefaultHttpxClient(follow_redirects=False),

@@ -16,12 +16,10 @@ from grading.render.fingerprints import renderer_digest
 from grading.render.footage import program_paths, sample_footage
 from grading.render.frames import render_frames
 from grading.render.quality import current_quality
-from grading.render.shots import Film, Shot
-from grading.scene.matching import match_parts
-from grading.scene.model import Scene
+from grading.render.shots import Film
 from grading.usd.scenes import read_scene
 from grading.visual.rubrics import FRAME_COUNTS
-from grading.visual.staging import SHARES, Cameras, held_bodies, place_cameras, sweep_poses
+from grading.visual.staging import SHARES, THUMBNAIL_SHOT, Cameras, place_cameras, shots_of
 
 EVIDENCE_VERSION = 1
 """Raised by any change to cameras, light or sweep that a judge could notice."""
@@ -44,17 +42,15 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
     cache, quality = submission.cache, current_quality()
     film = Film(quality.frame_size, quality.samples)
     reference = read_scene(submission.reference, cache)
-    poses = sweep_poses(reference)
     key = canonical_hash([EVIDENCE_VERSION, renderer_digest(), submission.reference.digest])
-    cameras = cache.fetch("cameras", key, Cameras, lambda: place_cameras(reference, poses))
-    expected = render_frames(reference, cameras.shots(poses), film, cache)
+    cameras = cache.fetch("cameras", key, Cameras, lambda: place_cameras(reference))
+    expected = render_frames(reference, shots_of(reference, reference, cameras), film, cache)
     exhibits = Exhibits(_sweep_film(expected, cameras, evidence), unreadable=submission.unreadable)
     if exhibits.unreadable:
         return exhibits
     try:
         candidate = read_scene(submission.candidate, cache)
-        shots = cameras.shots(sweep_poses(candidate, _roots_like(reference, candidate)))
-        found = render_frames(candidate, shots, film, cache)
+        found = render_frames(candidate, shots_of(candidate, reference, cameras), film, cache)
     except PackageError as error:
         exhibits.unreadable = str(error)
         return exhibits
@@ -70,14 +66,14 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
             colour_difference=difference.colour,
         )
         exhibits.stills.append(still)
-    # Late in the sweep, since a joint's damage does not show at rest. Not at its end: a full turn is no turn.
-    moment = len(cameras.stills) + len(SHARES) - 2
     damaged = None
     with suppress(PackageError):  # The damage may be that it cannot be opened.
         broken = read_scene(submission.broken, cache)
-        shot: Shot = cameras.shots(sweep_poses(broken, _roots_like(reference, broken)))[moment]
+        shot = shots_of(broken, reference, cameras)[THUMBNAIL_SHOT]
         [damaged] = render_frames(broken, [shot], film, cache)
-    thumbnail = sheet([damaged, found[moment], expected[moment]], 3, film.size * 2 // 3, cache)
+    thumbnail = sheet(
+        [damaged, found[THUMBNAIL_SHOT], expected[THUMBNAIL_SHOT]], 3, film.size * 2 // 3, cache
+    )
     exhibits.thumbnail = evidence.keep(thumbnail, ".png")
     return exhibits
 
@@ -98,15 +94,6 @@ def mechanism_exhibits(submission: Submission, rubric: Rubric, evidence: Evidenc
         except PackageError as error:
             exhibits.unreadable = str(error)
     return exhibits
-
-
-def _roots_like(reference: Scene, other: Scene) -> list[str]:
-    """Where an asset floats free, the same part must hold still in both, whatever it is now called."""
-    held = held_bodies(reference)
-    if not held:
-        return []
-    partners = match_parts(reference, other).bodies
-    return [partners[body] for body in held if body in partners]
 
 
 def _sweep_film(pngs: Sequence[bytes], cameras: Cameras, evidence: Evidence) -> Filmstrip:

@@ -11,6 +11,7 @@ from grading.render.shots import Pose, Shot
 from grading.render.survey import survey
 from grading.render.viewpoints import front, sweep_views
 from grading.scene.kinematics import build_mechanism, joint_tree
+from grading.scene.matching import match_parts
 from grading.scene.model import Scene
 from grading.scene.sweeps import sweep_joints, swept_pose
 from grading.visual.rubrics import FRAME_COUNTS
@@ -23,20 +24,18 @@ _STILLS = {"front": (0, 22), "back": (180, 22), "above": (-75, 62), "below": (10
 _FILL = 0.84
 """Leaves room for a part that has strayed."""
 
+THUMBNAIL_SHOT = len(_STILLS) + len(SHARES) - 2
+"""Late in the sweep, since a joint's damage does not show at rest. Not its end: a full turn is no turn."""
+
 
 @dataclass(frozen=True)
 class Cameras:
     stills: dict[str, Camera]
     sweeps: list[Camera]
 
-    def shots(self, poses: Sequence[Pose]) -> list[Shot]:
-        """The stills, then each camera's sweep."""
-        stills = [Shot(camera) for camera in self.stills.values()]
-        return stills + [Shot(camera, pose) for camera in self.sweeps for pose in poses]
 
-
-def place_cameras(reference: Scene, poses: Sequence[Pose]) -> Cameras:
-    surfaces = survey(reference)
+def place_cameras(reference: Scene) -> Cameras:
+    surfaces, poses = survey(reference), _sweep(reference)
     moving = [body for body in poses[0] if not all(np.allclose(pose[body], poses[0][body]) for pose in poses)]
     facing_deg = front(surfaces, moving).azimuth_deg
     at_rest, swept = surfaces.outline([{}]), surfaces.outline(poses)
@@ -49,15 +48,24 @@ def place_cameras(reference: Scene, poses: Sequence[Pose]) -> Cameras:
     )
 
 
-def sweep_poses(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
+def shots_of(scene: Scene, reference: Scene, cameras: Cameras) -> list[Shot]:
+    """The stills, then each camera's sweep of the scene's own joints."""
+    poses = _sweep(scene, () if scene is reference else _held_like(reference, scene))
+    stills = [Shot(camera) for camera in cameras.stills.values()]
+    return stills + [Shot(camera, pose) for camera in cameras.sweeps for pose in poses]
+
+
+def _sweep(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
     """Joint frames that disagree are pulled together first, as in a simulator, so a wrong anchor shows."""
     mechanism = build_mechanism(scene, assembled=True, roots=roots)
     sweeps = sweep_joints(mechanism)
     return [swept_pose(mechanism, dict.fromkeys(sweeps, share)) for share in SHARES]
 
 
-def held_bodies(scene: Scene) -> list[str]:
-    """The bodies that hold still while the others move against them."""
-    links = [link for link in joint_tree(scene) if not link.closes_loop]
+def _held_like(reference: Scene, other: Scene) -> list[str]:
+    """Where an asset floats free, the same part must hold still in both, whatever it is now called."""
+    links = [link for link in joint_tree(reference) if not link.closes_loop]
     carried = {link.child for link in links}
-    return [link.parent for link in links if link.parent and link.parent not in carried]
+    held = [link.parent for link in links if link.parent and link.parent not in carried]
+    partners = match_parts(reference, other).bodies if held else {}
+    return [partners[body] for body in held if body in partners]
