@@ -115,7 +115,7 @@ class Gprims:
     def _dress(
         self, prim: Usd.Prim, look: Look, polygons: Polygons | None
     ) -> tuple[int | None, dict[str, Primvar]]:
-        """The material with the prim's constant primvars filled in, and the primvars that its mesh carries."""
+        """The material with the prim's constant primvars filled in, and the primvars for its mesh."""
         constants: dict[str, Numbers] = {}
         varying: dict[str, Primvar] = {}
         for field, name in look.primvars.items():
