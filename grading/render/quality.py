@@ -12,11 +12,11 @@ class Quality:
     frame_size: int
     """The side of an evidence frame, in pixels."""
     samples: int
-    """Camera rays per pixel for each of the two lamps. A square number, as they lie on a grid."""
+    """Camera rays a pixel, half of them for each lamp."""
 
 
 STANDARD = Quality("standard", frame_size=384, samples=4)
-DRAFT = Quality("draft", frame_size=96, samples=1)
+DRAFT = Quality("draft", frame_size=96, samples=2)
 
 
 def current_quality() -> Quality:

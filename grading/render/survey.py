@@ -1,6 +1,7 @@
 """Which parts can be seen from where, estimated from points on their surfaces without rendering."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from grading.scene.geometry import Visual
 from grading.scene.model import Scene
 
 _POINTS = 24_000
-_TRIANGLES_PER_MESH = 4_000
+_TRIANGLES = 100_000
 _GRID = 40
 _GROUND_SPAN = 4
 """A static piece this many times as wide as all the bodies together is scenery, and may leave the frame."""
@@ -32,6 +33,14 @@ class Survey:
         """The points that a camera must hold in frame. A unit cube's where nothing is drawn."""
         posed = [points for pose in poses for points in self._posed(self.outlines, pose)]
         return np.vstack(posed) if posed else np.eye(3)
+
+    def of(self, bodies: Collection[str]) -> "Survey":
+        kept = [index for index, body in enumerate(self.bodies) if body in bodies]
+        return Survey(
+            tuple(self.bodies[index] for index in kept),
+            tuple(self.points[index] for index in kept),
+            tuple(self.outlines[index] for index in kept),
+        )
 
     def coverage(self, pose: Pose, directions: Sequence[Direction]) -> Floats:
         """The share of a frame that each body fills from each direction. Shape (directions, bodies)."""
@@ -54,30 +63,36 @@ class Survey:
 
 
 def survey(scene: Scene) -> Survey:
-    triangles: dict[str | None, list[Floats]] = {}
-    areas: dict[str | None, list[Floats]] = {}
-    extremes: dict[str | None, list[Floats]] = {}
+    by_body: dict[str | None, list[Visual]] = defaultdict(list)
     subjects = _without_scenery(scene)
     for visual in subjects:
+        by_body[visual.body].append(visual)
+    budget = max(16, _TRIANGLES // max(1, len(subjects)))
+    skins = [_skin(scene, visuals, budget) for visuals in by_body.values()]
+    total_m2 = sum(skin.areas_m2.sum() for skin in skins)
+    points = (_scatter(skin, 1 + int(_POINTS * skin.areas_m2.sum() / total_m2)) for skin in skins)
+    return Survey(tuple(by_body), tuple(points), tuple(skin.outline for skin in skins))
+
+
+@dataclass(frozen=True, eq=False)
+class _Skin:
+    corners: Floats
+    """Of some of a body's triangles. Shape (triangles, 3, 3)."""
+    areas_m2: Floats
+    """What each stands for, with those that were skipped."""
+    outline: Floats
+
+
+def _skin(scene: Scene, visuals: Sequence[Visual], triangles_each: int) -> _Skin:
+    points, corners, weights = [], [], []
+    for visual in visuals:
         mesh = scene.meshes[visual.mesh]
-        stride = 1 + len(mesh.triangles) * max(1, len(subjects) // 100) // _TRIANGLES_PER_MESH
-        points = transform_points(visual.world_from_local, mesh.points)
-        corners = points[mesh.triangles[::stride]]
-        triangles.setdefault(visual.body, []).append(corners)
-        areas.setdefault(visual.body, []).append(np.full(len(corners), min(stride, len(mesh.triangles))))
-        extremes.setdefault(visual.body, []).append(points)
-    merged = [np.concatenate(pieces) for pieces in triangles.values()]
-    weights = [
-        _areas(corners) * np.concatenate(strides)
-        for corners, strides in zip(merged, areas.values(), strict=True)
-    ]
-    total = sum(weight.sum() for weight in weights)
-    points_by_body = (
-        _scatter(corners, weight, 1 + int(_POINTS * weight.sum() / total))
-        for corners, weight in zip(merged, weights, strict=True)
-    )
-    outlines = (_outermost(np.vstack(pieces)) for pieces in extremes.values())
-    return Survey(tuple(triangles), tuple(points_by_body), tuple(outlines))
+        stride = 1 + len(mesh.triangles) // triangles_each
+        points.append(transform_points(visual.world_from_local, mesh.points))
+        corners.append(points[-1][mesh.triangles[::stride]])
+        weights.append(np.full(len(corners[-1]), stride))
+    sampled = np.concatenate(corners)
+    return _Skin(sampled, _areas(sampled) * np.concatenate(weights), _outermost(np.vstack(points)))
 
 
 def _without_scenery(scene: Scene) -> list[Visual]:
@@ -88,7 +103,7 @@ def _without_scenery(scene: Scene) -> list[Visual]:
 
 def _is_ground(scene: Scene, visual: Visual, subject_m: float) -> bool:
     bounds = None if visual.body else bounds_of(scene, [visual])
-    return bounds is not None and bounds.diagonal > max(_GROUND_SPAN * subject_m, 20 * bounds.size[1])
+    return bounds is not None and bounds.diagonal > max(_GROUND_SPAN * subject_m, 8 * bounds.size[1])
 
 
 def _areas(corners: Floats) -> Floats:
@@ -97,11 +112,11 @@ def _areas(corners: Floats) -> Floats:
     return areas
 
 
-def _scatter(corners: Floats, weights: Floats, count: int) -> Floats:
+def _scatter(skin: _Skin, count: int) -> Floats:
     """Evenly by area. The R2 sequence leaves fewer gaps than random points, and is the same everywhere."""
     steps = np.arange(count) + 0.5
-    running = np.cumsum(weights)
-    chosen = corners[np.searchsorted(running, steps / count * running[-1])]
+    running = np.cumsum(skin.areas_m2)
+    chosen = skin.corners[np.searchsorted(running, steps / count * running[-1])]
     u, v = np.outer([0.7548776662, 0.5698402910], steps)[..., None] % 1
     u, v = np.where(u + v > 1, (1 - u, 1 - v), (u, v))
     points: Floats = chosen[:, 0] * (1 - u - v) + chosen[:, 1] * u + chosen[:, 2] * v

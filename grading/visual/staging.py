@@ -10,6 +10,7 @@ from grading.render.cameras import Camera, Direction, framing
 from grading.render.shots import Pose, Shot
 from grading.render.survey import survey
 from grading.render.viewpoints import front, sweep_views
+from grading.scene.arrays import Floats
 from grading.scene.kinematics import build_mechanism, joint_tree
 from grading.scene.matching import match_parts
 from grading.scene.model import Scene
@@ -23,6 +24,8 @@ SHARES = np.linspace(0, 1, FRAME_COUNTS[Rubric.MECHANISM]).tolist()
 _STILLS = {"front": (0, 22), "back": (180, 22), "above": (-75, 62), "below": (105, -35)}
 _FILL = 0.84
 """Leaves room for a part that has strayed."""
+_SURROUNDINGS = 1.0
+"""How much is shown on each side of the moving parts at most, as a multiple of the space that they sweep."""
 
 THUMBNAIL_SHOT = len(_STILLS) + len(SHARES) - 2
 """Late in the sweep, since a joint's damage does not show at rest. Not its end: a full turn is no turn."""
@@ -39,6 +42,8 @@ def place_cameras(reference: Scene) -> Cameras:
     moving = [body for body in poses[0] if not all(np.allclose(pose[body], poses[0][body]) for pose in poses)]
     facing_deg = front(surfaces, moving).azimuth_deg
     at_rest, swept = surfaces.outline([{}]), surfaces.outline(poses)
+    if (parts := surfaces.of(set(moving))).bodies:
+        swept = _near(parts.outline(poses), swept)
     return Cameras(
         stills={
             view: framing(at_rest, Direction(facing_deg + turn_deg, elevation_deg), _FILL)
@@ -53,6 +58,12 @@ def shots_of(scene: Scene, reference: Scene, cameras: Cameras) -> list[Shot]:
     poses = _sweep(scene, () if scene is reference else _held_like(reference, scene))
     stills = [Shot(camera) for camera in cameras.stills.values()]
     return stills + [Shot(camera, pose) for camera in cameras.sweeps for pose in poses]
+
+
+def _near(motion: Floats, everything: Floats) -> Floats:
+    """Draws in what lies far from the motion, so that a lever in a room is not a speck."""
+    reach_m = _SURROUNDINGS * np.ptp(motion, axis=0).max()
+    return everything.clip(motion.min(axis=0) - reach_m, motion.max(axis=0) + reach_m)
 
 
 def _sweep(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:

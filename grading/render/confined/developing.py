@@ -11,6 +11,7 @@ from grading.scene.arrays import Floats
 _BRIGHTEST = 4.0
 _STEPS = 16_383
 _KNEE = 0.6
+_GLASS_ALPHA = 0.5
 _CONTOUR = (120, 124, 130)
 _CONTOUR_OPACITY = 0.55
 
@@ -30,6 +31,8 @@ _SRGB_FROM_LIGHT = _tone_curve()
 def develop(frame: Floats, transparent: bool) -> bytes:
     frame = np.nan_to_num(frame, copy=False)
     alpha = frame[..., 3:].clip(0, 1)
+    # Mitsuba counts a ray that leaves through glass as a miss, though the glass gave it some light.
+    alpha[(alpha == 0) & (frame[..., 1:2] > 0)] = _GLASS_ALPHA
     steps = (frame[..., :3] * (_STEPS / _BRIGHTEST / alpha.clip(1e-3))).clip(0, _STEPS).astype(np.uint16)
     subject = Image.fromarray(np.dstack([_SRGB_FROM_LIGHT[steps], (alpha * 255).round().astype(np.uint8)]))
     if transparent:

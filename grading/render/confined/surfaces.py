@@ -21,15 +21,19 @@ BACK_FACE = {"type": "diffuse", "reflectance": {"type": "rgb", "value": (0.9, 0.
 # Two lamps leave a mirror nothing to reflect and black no shape, so each keeps some diffuse light.
 _MOST_METALLIC = 0.45
 _LEAST_ROUGHNESS = 0.38
-_LEAST_REFLECTANCE = 0.025
-_LEAST_OPACITY = 0.25
+_LEAST_REFLECTANCE = 0.035
+
+# With no randomness, a ray goes on only through what is less than half opaque. So glass is drawn just below
+# that unless it is nearly solid, and never so clear that it vanishes for want of reflections.
+_GLASS_OPACITY = (0.25, 0.49)
+_SOLID_OPACITY = 0.85
 
 _LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
 _LINEAR_FROM_SRGB = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
 
 
 def is_see_through(material: Material) -> bool:
-    return material.opacity_textured or material.opacity < (material.opacity_threshold or 0.99)
+    return material.opacity_textured or material.opacity < (material.opacity_threshold or _SOLID_OPACITY)
 
 
 def reflectance(material: Material, colours: Floats) -> Floats:
@@ -79,8 +83,9 @@ class Surfaces:
         alpha = (self._decoded(texture)[..., 3:] if texture else np.ones(1)) * _share(material.opacity)
         if material.opacity_threshold:
             alpha = (alpha >= material.opacity_threshold).astype(np.float32)
-        # Clear glass shows by its reflections, which we do not trace.
-        return _bitmap(alpha, texture) if texture else max(_LEAST_OPACITY, alpha.item())
+        elif texture is None:
+            alpha = alpha.clip(*_GLASS_OPACITY)
+        return _bitmap(alpha, texture) if texture else float(alpha.item())
 
     def _mean(self, texture: Texture | None, srgb: bool = True) -> Floats:
         if texture is None or texture.image is None:

@@ -1,7 +1,7 @@
 """Frames from Mitsuba, free of noise at four samples a pixel.
 
 Path tracing under a sky needs 16 samples and 2.6 CPU seconds for a grainy 512² frame, and leaves interiors
-dark. Here a frame is the sum of two exposures, each lit directly by one lamp, so nothing in it is random and
+dark. Here a frame is a sum of exposures, each lit directly by one lamp, so nothing in it is random and
 every sample goes to smoothing edges. One lamp is at the camera, so whatever can be seen is lit. The other
 gives shape and shadows. The scene is built once, and moved in front of a camera that stays still.
 """
@@ -24,10 +24,16 @@ from grading.scene.geometry import Visual
 from grading.scene.model import Scene
 
 LAMPS = (
-    ((0.0, 0.0, 0.0), (1.45, 1.5, 1.6)),
-    ((2.2, 3.4, -2.2), (2.0, 1.93, 1.8)),
+    ((0.0, 0.0, 0.0), (1.35, 1.4, 1.5)),
+    ((1.7, 4.2, -1.2), (2.6, 2.5, 2.35)),
 )
 """Each lamp's position in the camera's space, and the irradiance that it gives at the subject."""
+
+_OFFSETS = {
+    2: ([(0.0, 0.0)], [(0.0, 0.0)]),
+    4: ([(-0.125, -0.375), (0.125, 0.375)], [(0.375, -0.125), (-0.375, 0.125)]),
+}
+"""By samples a pixel, where in it each lamp's rays go. A rotated grid gives an upright edge four steps."""
 
 
 def trace(scene: Scene, shots: Sequence[Shot], film: Film) -> list[bytes]:
@@ -84,13 +90,17 @@ def _expose(stage: Any, parameters: Any, corners: Floats, film: Film) -> Floats:
     left, top, right, bottom = _window(corners, film.size)
     if left >= right or top >= bottom:
         return frame
-    sensor = mi.load_dict(_sensor(film, left, top, right - left, bottom - top))
-    for position, irradiance in LAMPS:
-        distance_squared = np.square(np.subtract(position, (0, 0, 1))).sum()
+    window = frame[top:bottom, left:right]
+    for (position, irradiance), offsets in zip(LAMPS, _OFFSETS[film.samples], strict=True):
         parameters["lamp.position"] = mi.Point3f(position)
         parameters.update()
-        gain = np.array([*np.multiply(irradiance, distance_squared), 1 / len(LAMPS)], np.float32)
-        frame[top:bottom, left:right] += np.asarray(mi.render(stage, sensor=sensor)) * gain
+        distance_squared = np.square(np.subtract(position, (0, 0, 1))).sum()
+        gain = np.array([*np.multiply(irradiance, distance_squared), 1 / len(LAMPS)], np.float32) / len(
+            offsets
+        )
+        for offset in offsets:
+            sensor = mi.load_dict(_sensor(film.size, (left, top, right, bottom), offset))
+            window += np.asarray(mi.render(stage, sensor=sensor)) * gain
     return frame
 
 
@@ -105,15 +115,19 @@ def _window(corners: Floats, size: int) -> list[int]:
     return [int(edge) for edge in edges.clip(0, size)]
 
 
-def _sensor(film: Film, left: int, top: int, width: int, height: int) -> Plugin:
+def _sensor(size: int, window: tuple[int, int, int, int], offset_px: tuple[float, float]) -> Plugin:
+    left, top, right, bottom = window
+    width, height = right - left, bottom - top
     return {
         "type": "perspective",
         "fov": FIELD_OF_VIEW_DEG,
-        "sampler": {"type": "stratified", "sample_count": film.samples, "jitter": False},
+        "principal_point_offset_x": offset_px[0] / size,
+        "principal_point_offset_y": offset_px[1] / size,
+        "sampler": {"type": "stratified", "sample_count": 1, "jitter": False},
         "film": {
             "type": "hdrfilm",
-            "width": film.size,
-            "height": film.size,
+            "width": size,
+            "height": size,
             "crop_offset_x": left,
             "crop_offset_y": top,
             "crop_width": width,

@@ -103,11 +103,13 @@ def test_a_texture_is_the_right_way_up_and_round():
     assert [hue(picture[row, column]) for row in (18, 46) for column in (20, 44)] == ["r", "g", "b", "rg"]
 
 
-def test_what_is_behind_glass_shows(monkeypatch):
-    monkeypatch.setenv("SIMREPAIR_RENDER_QUALITY", "standard")
+@pytest.mark.parametrize("opacity", [0.0, 0.7])
+def test_glass_shows_and_so_does_what_is_behind_it(opacity):
+    glass = Material("", opacity=opacity)
+    assert 0 < pixels(scene_of(material=glass))[32, 28, 3] < 255
     pane = Visual("/Glass", 0, placed(1.2), material=1)
     scene = scene_of()
-    scene = replace(scene, materials=(GREEN, Material("", opacity=0.1)), visuals=(*scene.visuals, pane))
+    scene = replace(scene, materials=(GREEN, glass), visuals=(*scene.visuals, pane))
     assert hue(pixels(scene)[28:40, 24:36].mean(axis=(0, 1))) == "g"
 
 
