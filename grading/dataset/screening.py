@@ -1,6 +1,11 @@
 """Holding back an episode that seems to hold a secret, before anyone can see it."""
 
+import bz2
+import gzip
+import lzma
+import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from grading.dataset import writer
@@ -13,6 +18,7 @@ from grading.records.secrets import find_secret, without_secrets
 
 _CHUNK_BYTES = 8 * 1024**2
 _OVERLAP_BYTES = 4096
+_UNPACKED_BYTES = 64 * 1024**2
 
 
 def hold_if_secret(dataset: Dataset, episode_id: str, contents: writer.Contents, *, public: Manifest) -> None:
@@ -32,6 +38,7 @@ def _texts(contents: writer.Contents, public: set[str]) -> Iterator[tuple[str, b
                     yield from _chunks(f"{path}/{file.path}", content.folder / file.path)
         elif isinstance(content, Path):
             yield from _chunks(path, content)
+            yield from ((path, data) for data in _unpacked(content))
         else:
             yield path, content.to_bytes() if isinstance(content, Record) else content
 
@@ -42,3 +49,21 @@ def _chunks(name: str, file: Path) -> Iterator[tuple[str, bytes]]:
         while chunk := stream.read(_CHUNK_BYTES):
             yield name, tail + chunk
             tail = chunk[-_OVERLAP_BYTES:]
+
+
+def _unpacked(archive: Path) -> Iterator[bytes]:
+    """An archive is published whole, with the `.git` folder or refused members that its package lacks.
+
+    Each format is tried up to a limit that a bomb cannot exploit. A damaged archive fails in many ways,
+    all of which mean only that there is no more to read.
+    """
+    for decompress in (gzip.open, bz2.open, lzma.open):
+        with suppress(Exception), decompress(archive) as stream:
+            yield stream.read(_UNPACKED_BYTES)
+    room = _UNPACKED_BYTES
+    with suppress(Exception), zipfile.ZipFile(archive) as zipped:
+        for member in sorted(zipped.infolist(), key=lambda member: member.file_size):
+            room -= member.file_size
+            if room >= 0 and member.compress_type == zipfile.ZIP_DEFLATED:
+                with zipped.open(member) as unzipped:
+                    yield unzipped.read(member.file_size)

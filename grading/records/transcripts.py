@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from grading.records.atif import FinalMetrics, Step, SubagentLink, Trajectory, parse_trajectory
 from grading.records.episodes import Usage
@@ -75,6 +76,15 @@ def usage_of(steps: list[Step], stated: FinalMetrics | None = None) -> Usage:
         output_tokens=tokens("completion_tokens"),
         cost_usd=sum(costs) if costs and len(costs) == len(metered) else stated.total_cost_usd,
     )
+
+
+def time_of(timestamp: str | None) -> datetime | None:
+    """A time without a zone is taken as UTC, so that it reads the same on every machine."""
+    try:
+        time = datetime.fromisoformat(timestamp or "")
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def read_transcript(main: Section, load: Loader) -> Transcript:

@@ -1,0 +1,1 @@
+"""Tasks out to Harbor, and its jobs back in."""
