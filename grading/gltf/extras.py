@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from grading.scene.kinematics import Coordinate, Link, build_mechanism, joint_positions
+from grading.scene.kinematics import Coordinate, Link, anchor_gap_m, build_mechanism, joint_positions
 from grading.scene.model import Scene
 from grading.scene.physics import Body, Collider, Joint
 from grading.scene.sweeps import Sweep, sweep_joints
@@ -24,6 +24,7 @@ JsonObject: TypeAlias = dict[str, Any]
 def physics_extras(scene: Scene) -> JsonObject:
     mechanism = build_mechanism(scene)
     links = {link.joint: link for link in mechanism.links}
+    order = {joint: index for index, joint in enumerate(scene.joints)}
     extras = {
         "version": EXTRAS_VERSION,
         "up_axis": scene.up_axis,
@@ -31,7 +32,7 @@ def physics_extras(scene: Scene) -> JsonObject:
         "bodies": [_body(body, mechanism.carriers[body.path]) for body in scene.bodies],
         "colliders": [_collider(scene, collider) for collider in scene.colliders],
         "joints": [_joint(joint, links.get(joint)) for joint in scene.joints],
-        "coordinates": [_coordinate(coordinate) for coordinate in mechanism.coordinates],
+        "coordinates": [_coordinate(each, order[each.joint]) for each in mechanism.coordinates],
         "sweeps": [_sweep(sweep) for sweep in sweep_joints(mechanism)],
         "problems": [asdict(problem) for problem in scene.problems],
     }
@@ -81,6 +82,7 @@ def _joint(joint: Joint, link: Link | None) -> JsonObject:
         "enabled": joint.enabled,
         "bodies": [joint.body0, joint.body1],
         "anchors_m": [joint.anchor0_world_m, joint.anchor1_world_m],
+        "gap_m": anchor_gap_m(joint),
         "axis": joint.axis_world,
         "parent": link.parent if link else joint.body0,
         "child": link.child if link else joint.body1,
@@ -89,7 +91,6 @@ def _joint(joint: Joint, link: Link | None) -> JsonObject:
         "freedoms": [
             {
                 "turns": freedom.turns,
-                "direction": joint.frame0_world[:3, freedom.axis],
                 "axis": "XYZ"[freedom.axis],
                 "lower": freedom.lower,
                 "upper": freedom.upper,
@@ -101,9 +102,9 @@ def _joint(joint: Joint, link: Link | None) -> JsonObject:
     }
 
 
-def _coordinate(coordinate: Coordinate) -> JsonObject:
+def _coordinate(coordinate: Coordinate, joint: int) -> JsonObject:
     return {
-        "joint": coordinate.joint.path,
+        "joint": joint,
         "freedom": coordinate.index,
         "turns": coordinate.freedom.turns,
         "rest": coordinate.rest,

@@ -214,6 +214,17 @@ def joint_positions(joint: Joint) -> tuple[float, ...]:
     )
 
 
+def anchor_gap_m(joint: Joint) -> float:
+    """How far a simulator must move the parts to join them. Travel along a slide is no gap."""
+    with np.errstate(invalid="ignore"):
+        offset = (joint.anchor1_world_m - joint.anchor0_world_m) @ joint.frame0_world[:3, :3]
+    if joint.type is JointType.DISTANCE:
+        length, (shortest, longest) = math.hypot(*offset), joint.distance_m or (0.0, math.inf)
+        return max(shortest - length, length - longest, 0.0)
+    slides = {freedom.axis for freedom in joint.freedoms if not freedom.turns}
+    return math.hypot(*(offset[axis] for axis in range(3) if axis not in slides))
+
+
 def _by_claim_to_hold_still(scene: Scene, floating: set[str], roots: Sequence[str]) -> list[str]:
     bulk_m3 = dict.fromkeys(floating, 0.0)
     for visual in scene.visuals:

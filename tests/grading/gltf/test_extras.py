@@ -34,6 +34,6 @@ def test_the_inertia_of_a_solid_box_is_drawn_as_that_box():
 def test_a_linkage_travels_as_one_sweep_over_its_four_coordinates():
     extras = travelled(scene_of(*parallelogram()))
     (sweep,) = extras["sweeps"]
-    assert extras["coordinates"][sweep["members"][0]]["joint"] == "crank"
+    assert extras["joints"][extras["coordinates"][sweep["members"][0]]["joint"]]["path"] == "crank"
     assert np.abs(sweep["positions"][-1]) == approx([math.radians(60)] * 4, abs=1e-3)
     assert sum(joint["closes_loop"] for joint in extras["joints"]) == 1
