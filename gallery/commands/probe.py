@@ -17,5 +17,5 @@ def run(arguments: argparse.Namespace) -> None:
     from grading.scene.probe import probe, probe_json, probe_text
     from grading.usd.scenes import read_path
 
-    measured = probe(read_path(arguments.package, arguments.root))
+    measured = probe(read_path(arguments.package, arguments.root, thumbnails=False))
     print(probe_json(measured) if arguments.json else probe_text(measured))

@@ -43,6 +43,8 @@ class Collider:
     """None where no physics material is bound."""
     dynamic_friction: float | None = None
     restitution: float | None = None
+    group: str | None = None
+    """The prim above it that has CollisionAPI, where that one prim makes colliders of several shapes."""
 
 
 class JointType(StrEnum):

@@ -1,6 +1,7 @@
-"""A Scene's joints, colliders and masses as someone who edits the stage needs them: SI units, its own axes."""
+"""A Scene's joints, colliders and masses for someone who edits the stage: in SI units and its own axes."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import msgspec
@@ -63,8 +64,11 @@ class BodyProbe:
 
 @dataclass(frozen=True)
 class ColliderProbe:
+    """One prim with CollisionAPI."""
+
     body: str | None
-    shape: str
+    shapes: dict[str, str]
+    """The kind of each, by path. An Xform has one for every shape below it."""
     approximation: str
     enabled: bool
     bounds_world_m: tuple[Triple, Triple] | None
@@ -91,9 +95,12 @@ class Probe:
 
 def probe(scene: Scene) -> Probe:
     axes = scene.stage_from_world
-    carried: dict[str | None, list[str]] = {}
+    groups: dict[str, list[Collider]] = {}
     for collider in scene.colliders:
-        carried.setdefault(collider.body, []).append(collider.path)
+        groups.setdefault(collider.group or collider.path, []).append(collider)
+    carried: dict[str | None, list[str]] = {}
+    for path, group in groups.items():
+        carried.setdefault(group[0].body, []).append(path)
     return Probe(
         up_axis=scene.up_axis,
         metres_per_unit=scene.metres_per_unit,
@@ -103,7 +110,7 @@ def probe(scene: Scene) -> Probe:
         total_mass_kg=sum(body.mass_kg for body in scene.bodies),
         joints={joint.path: _joint(joint, axes) for joint in scene.joints},
         bodies={body.path: _body(body, carried.get(body.path, []), axes) for body in scene.bodies},
-        colliders={collider.path: _collider(collider, scene, axes) for collider in scene.colliders},
+        colliders={path: _collider(group, scene, axes) for path, group in groups.items()},
         articulations=scene.articulations,
         filtered_pairs=scene.filtered_pairs,
         problems=scene.problems,
@@ -196,14 +203,15 @@ def _body(body: Body, colliders: list[str], axes: Floats) -> BodyProbe:
     )
 
 
-def _collider(collider: Collider, scene: Scene, axes: Floats) -> ColliderProbe:
-    shape = scene.meshes[collider.mesh].shape
+def _collider(group: list[Collider], scene: Scene, axes: Floats) -> ColliderProbe:
+    shapes = {collider.path: scene.meshes[collider.mesh].shape for collider in group}
+    collider = group[0]
     return ColliderProbe(
         body=collider.body,
-        shape=shape.kind if shape else "mesh",
+        shapes={path: shape.kind if shape else "mesh" for path, shape in shapes.items()},
         approximation=collider.approximation,
         enabled=collider.enabled,
-        bounds_world_m=_corners(bounds_of(scene, [collider]), axes),
+        bounds_world_m=_corners(bounds_of(scene, group), axes),
         static_friction=collider.static_friction,
         dynamic_friction=collider.dynamic_friction,
         restitution=collider.restitution,
@@ -263,17 +271,24 @@ def _freedom_line(freedom: FreedomProbe) -> str:
 
 def _body_lines(path: str, body: BodyProbe) -> str:
     flags = _flags(
-        {"computed": not body.mass_authored, "disabled": not body.enabled, "kinematic": body.kinematic}
+        {
+            "computed": not body.mass_authored,
+            "no collider": not body.colliders,
+            "disabled": not body.enabled,
+            "kinematic": body.kinematic,
+        }
     )
     moments = ", ".join(f"{moment:.3g}" for moment in body.principal_inertia_kg_m2)
     return (
         f"  {path}  {body.mass_kg:.4g} kg{flags}\n"
-        f"    centre {_point(body.centre_world_m)}, inertia ({moments}) kg m2, colliders: {len(body.colliders)}"
+        f"    centre {_point(body.centre_world_m)}, inertia ({moments}) kg m2"
     )
 
 
 def _collider_lines(path: str, collider: ColliderProbe) -> str:
-    approximated = collider.shape == "mesh" and collider.approximation != "none"
+    counts = Counter(collider.shapes.values())
+    shapes = ", ".join(kind if count == 1 else f"{count} x {kind}" for kind, count in counts.items())
+    approximated = "mesh" in counts and collider.approximation != "none"
     flags = _flags(
         {
             collider.approximation: approximated,
@@ -282,7 +297,7 @@ def _collider_lines(path: str, collider: ColliderProbe) -> str:
         }
     )
     friction = "" if collider.dynamic_friction is None else f", friction {collider.dynamic_friction:.3g}"
-    return f"  {path}  {collider.shape}{flags}\n    {_box(collider.bounds_world_m)}{friction}"
+    return f"  {path}  {shapes}{flags}\n    {_box(collider.bounds_world_m)}{friction}"
 
 
 def _flags(flags: dict[str, bool]) -> str:

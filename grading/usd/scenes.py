@@ -25,10 +25,13 @@ def read_scene(package: Package, cache: Cache = NO_CACHE) -> Scene:
     return cache.fetch("scenes", key, Scene, lambda: _read(package.folder, [root]))
 
 
-def read_path(path: Path, root: str | None = None) -> Scene:
-    """Any PACKAGE, for a caller that needs no digest: nothing is hashed, and only an archive is copied."""
+def read_path(path: Path, root: str | None = None, thumbnails: bool = True) -> Scene:
+    """Any PACKAGE, for a caller that needs no digest: nothing is hashed, and only an archive is copied.
+
+    `thumbnails=False` spares decoding a texture just for `Image.thumbnail`, which only graders compare.
+    """
     with locate(path, root) as source:
-        return _read(source.folder, source.layers)
+        return _read(source.folder, source.layers, thumbnails)
 
 
 @cache
@@ -41,7 +44,7 @@ def reader_digest() -> str:
     return sha256_of(b"\0".join([version("usd-core").encode(), *(source.read_bytes() for source in sources)]))
 
 
-def _read(folder: Path, layers: Sequence[str]) -> Scene:
+def _read(folder: Path, layers: Sequence[str], thumbnails: bool = True) -> Scene:
     folder = folder.resolve()
     job = "grading.usd.confined.assembly:read_scene"
-    return jobs.run(USD, job, folder, layers, returns=Scene, reads=[folder])
+    return jobs.run(USD, job, folder, layers, thumbnails, returns=Scene, reads=[folder])

@@ -19,14 +19,18 @@ from grading.usd.confined.roots import find_root
 from grading.usd.confined.stage import open_stage
 from grading.usd.confined.visuals import read_visuals
 
+# A job's process ends with the job, which frees a stage far faster than taking it apart does.
+_finished: list[Reading] = []
 
-def read_scene(folder: Path, layers: Sequence[str]) -> Scene:
+
+def read_scene(folder: Path, layers: Sequence[str], thumbnails: bool = True) -> Scene:
     """`layers` is the root layer, or all that could be it."""
     parsed: list[Sdf.Layer] = []
     opened = open_stage(folder, find_root(folder, layers, keep=parsed))
     try:
         with np.errstate(all="ignore"):  # NaN is data here.
-            return _assemble(Reading(opened))
+            _finished.append(Reading(opened, thumbnails))
+            return _assemble(_finished[-1])
     except Tf.ErrorException as error:
         said = opened.boundary.relative(commentary(error))
         raise PackageError(f"USD cannot read a value in the package: {said[:300]}") from None

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from pxr import Ar
@@ -12,6 +13,7 @@ from pxr import Ar
 _BLOCKED = "/dev/null/blocked-"
 _BLOCKED_PATH = re.compile(f"{_BLOCKED}((?:[0-9a-f]{{2}})*)")
 _ABSOLUTE = re.compile(r"[/\\]|~[/\\]|[A-Za-z][A-Za-z0-9+.-]*:")
+_FOLDERS_SEARCHED = 200
 
 
 def blocked(asset_path: str) -> str:
@@ -74,17 +76,18 @@ class Boundary:
         """The rest of a sentence about a file that did not resolve."""
         if "\\" in asset_path:
             return "was not found: USD separates folders with /, not with a backslash."
-        name = posixpath.basename(asset_path)
-        spellings = self._names.get(name.casefold(), set())
-        if spellings and name not in spellings:
-            return f"was not found, but the package has {min(spellings)}: case matters."
+        tail = re.sub(r"^(\.\.?/)*/?", "/", self.relative(asset_path))
+        namesakes = self._files.get(posixpath.basename(tail).casefold(), [])
+        alike = [file for file in namesakes if file.casefold().endswith(tail.casefold())]
+        if alike and not any(file.endswith(tail) for file in alike):
+            return f"was not found, but the package has {self.relative(min(alike))}: case matters."
         return "was not found."
 
     @cached_property
-    def _names(self) -> dict[str, set[str]]:
-        """File names by their case-folded form. A lone layer may lie in a huge folder, so look at few."""
-        names: dict[str, set[str]] = {}
-        for _, (_, _, files) in zip(range(200), os.walk(self.folder), strict=False):
-            for name in files:
-                names.setdefault(name.casefold(), set()).add(name)
-        return names
+    def _files(self) -> dict[str, list[str]]:
+        """By case-folded name. A lone layer may lie in a huge folder, so only so many are looked at."""
+        files: dict[str, list[str]] = {}
+        for folder, _, names in islice(os.walk(self.folder), _FOLDERS_SEARCHED):
+            for name in names:
+                files.setdefault(name.casefold(), []).append(f"{folder}/{name}")
+        return files

@@ -91,6 +91,7 @@ def _read(properties: Properties, shapes: list[Node], surface: Surface) -> Colli
             surface.static_friction,
             surface.dynamic_friction,
             surface.restitution,
+            owner.path if len(pieces) > 1 else None,
         )
         for path, mesh, world_from_local in pieces
     ]

@@ -37,7 +37,7 @@ def check_expansion(scan: Scan, limits: Limits) -> None:
         _Expansion(limits).size(scan.root, "/")
     except RecursionError:
         raise PackageError(
-            f"The package chains over {MAX_CHAIN} references or sublayers, or nests over {MAX_NESTING:,} prims."
+            f"The package chains over {MAX_CHAIN} references or sublayers, or nests prims too deep."
         ) from None
 
 
@@ -66,7 +66,7 @@ class _Expansion:
                 for asset_path, target_path in prim.arcs:
                     if target := source.uses.get(asset_path) if asset_path else top:
                         targets.add((target, target_path or f"/{target.layer.defaultPrim.lstrip('/')}"))
-                for variants in prim.variant_sets:
+                for variants in prim.variant_sets.values():
                     sizes.append(max([self.size(top, variant) for variant in variants], default=Size()))
         sizes += [self.size(target, target_path) for target, target_path in targets]
         descendants = depth = chain = 0
@@ -97,13 +97,15 @@ class _Expansion:
             raise too_many_prims(self._limits)
         return size
 
-    def _stack(self, top: ScannedLayer) -> list[ScannedLayer]:
+    def _stack(self, top: ScannedLayer, depth: int = 0) -> list[ScannedLayer]:
         """With repeats, as USD builds it: sublayers can double at each level too."""
+        if depth > MAX_CHAIN:
+            raise PackageError(f"{top.name} lies at the end of a chain of over {MAX_CHAIN} sublayers.")
         if top not in self._stacks:
             self._stacks[top] = []
             stack = [top]
             for path in top.layer.subLayerPaths:
-                stack += self._stack(top.uses[path]) if path in top.uses else []
+                stack += self._stack(top.uses[path], depth + 1) if path in top.uses else []
                 if len(stack) > MAX_SOURCES:
                     raise PackageError(f"{top.name} is composed from over {MAX_SOURCES:,} sublayers.")
             self._stacks[top] = stack

@@ -8,6 +8,7 @@ from pxr import Ar, Sdf, Tf
 
 from grading.records.errors import PackageError
 from grading.usd.confined.boundary import Boundary
+from grading.usd.formats import LAYER_SUFFIXES, is_layer
 
 MAX_NESTING = 1_000
 
@@ -34,6 +35,8 @@ def open_layer(identifier: str, boundary: Boundary) -> Sdf.Layer:
     if layer := Sdf.Layer.Find(identifier):
         return layer
     name = boundary.relative(identifier)
+    if not is_layer(Sdf.Layer.SplitIdentifier(identifier)[0].rstrip("]")):
+        raise PackageError(f"USD cannot read {name}: usd-core opens only {', '.join(LAYER_SUFFIXES)} files.")
     text = layer_source(identifier)
     if _nesting(text) > MAX_NESTING:  # The parser recurses, and would overflow its stack.
         raise too_deep(name)
@@ -42,7 +45,7 @@ def open_layer(identifier: str, boundary: Boundary) -> Sdf.Layer:
     except (Tf.ErrorException, UnicodeDecodeError) as error:
         raise PackageError(boundary.relative(_refusal(name, text, commentary(error)))) from None
     if not layer:
-        raise PackageError(f"USD cannot read {name}: it is not in a format that usd-core knows.")
+        raise PackageError(_refusal(name, text, "it could not be opened."))
     return layer
 
 
@@ -52,7 +55,11 @@ def layer_source(identifier: str) -> bytes:
     if not asset or not asset.GetSize():
         return b""
     head = bytes(asset.Read(min(asset.GetSize(), 10), 0))
-    return head if head.startswith((_BINARY, b"PK")) else bytes(asset.GetBuffer())
+    return bytes(asset.GetBuffer()) if is_text(head) else head
+
+
+def is_text(source: bytes) -> bool:
+    return not source.startswith((_BINARY, b"PK"))
 
 
 def print_layer(folder: Path, path: str) -> str:
@@ -79,7 +86,7 @@ def _nesting(text: bytes) -> int:
 def _refusal(name: str, text: bytes, said: str) -> str:
     for pattern, cause in _CAUSES.items():
         if re.match(pattern, text, re.DOTALL):
-            place = "" if text.startswith((_BINARY, b"PK")) or not text else ", line 1, column 1"
+            place = ", line 1, column 1" if text and is_text(text) else ""
             return f"USD cannot read {name}{place}: {cause}."
     position = _POSITION.search(said)
     if position is None:

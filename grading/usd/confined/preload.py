@@ -1,4 +1,4 @@
-"""What the fork server does once, so that no job has to: imports, and a first read that fills USD's caches."""
+"""What the fork server does once for all jobs: the imports, and a first read that fills USD's caches."""
 
 import os
 from pathlib import Path

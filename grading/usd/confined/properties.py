@@ -6,9 +6,10 @@ that exists only as time samples, silently gives the schema's fallback. usd-core
 
 import math
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
-from pxr import Gf, Sdf, Usd
+from pxr import Gf, Sdf, Usd, UsdPhysics
 
 from grading.scene.model import ProblemKind
 from grading.usd.confined.reading import Reading
@@ -20,12 +21,28 @@ _DEFAULT_TIME = Usd.TimeCode.Default()
 _TYPES = Sdf.ValueTypeNames
 
 
+@cache
+def _schema_names() -> dict[str, str]:
+    """The attributes of UsdPhysics' joints, bodies and colliders, by their case-folded names."""
+    schemas = [getattr(UsdPhysics, name) for name in dir(UsdPhysics) if name.endswith("Joint")]
+    schemas += [UsdPhysics.RigidBodyAPI, UsdPhysics.MassAPI, UsdPhysics.CollisionAPI]
+    return {name.casefold(): name for schema in schemas for name in schema.GetSchemaAttributeNames(False)}
+
+
+@cache
+def _meant(name: str) -> str | None:
+    """The schema's attribute that a name misses only by its case or by underscores."""
+    meant = _schema_names().get(name.casefold().replace("_", ""))
+    return None if meant == name else meant
+
+
 class Properties:
     def __init__(self, reading: Reading, node: Node, kind: ProblemKind) -> None:
         self.reading = reading
         self.node = node
         self.kind = kind
         self.authored = set(node.prim.GetAuthoredPropertyNames())
+        self._report_misspellings()
 
     def report(self, name: str | None, message: str) -> None:
         self.reading.report(self.kind, self.node.path, message, name)
@@ -113,6 +130,10 @@ class Properties:
         for name in sorted(self.authored.intersection(names)):
             self.report(name, f"It is ignored, because {schema} is not applied.")
         return False
+
+    def _report_misspellings(self) -> None:
+        for name in sorted(filter(_meant, self.authored)):
+            self.report(name, f"It is ignored: the attribute is spelt {_meant(name)}.")
 
     def _value(self, name: str, kind: Any, type_name: str, exact: Sdf.ValueTypeName | None = None) -> Any:
         """`exact` tells apart the types that Python merges: float and double, token and string."""

@@ -28,7 +28,8 @@ class Units:
 
 
 class Reading:
-    def __init__(self, opened: OpenStage) -> None:
+    def __init__(self, opened: OpenStage, thumbnails: bool = True) -> None:
+        self.thumbnails = thumbnails
         self.stage = opened.stage
         self.limits = current_limits()
         self.problems: dict[Problem, None] = dict.fromkeys(opened.problems)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pxr import Ar, Sdf, UsdUtils
+from pxr import Ar, Sdf
 
 from grading.records.errors import BadInputError, PackageError
 from grading.records.limits import current_limits, setting_name
@@ -19,9 +19,11 @@ from grading.scene.model import Problem, ProblemKind
 from grading.usd.confined.boundary import Boundary, blocked, climbs_out, is_absolute, is_blocked, outer_file
 from grading.usd.confined.outlines import Outline, outline_of
 from grading.usd.confined.parsing import open_layer
+from grading.usd.confined.rewriting import rewrite_paths
 from grading.usd.formats import is_layer
 
 _OUTSIDE = ProblemKind.OUTSIDE_PATH
+_ESCAPE = "lies outside the package, so it was not followed. A package must hold all that it uses."
 _TILES = re.compile(r"#+|<UDIM>")
 
 
@@ -66,32 +68,19 @@ class Scan:
         return self.layers[layer.identifier]
 
     def _scan(self, source: ScannedLayer) -> None:
-        source.outline = outline_of(source.layer)
-        for spec in source.outline.with_clips:  # First, since ModifyAssetPaths lists a template's folder.
-            self._check_clip_templates(source, spec)
-        arcs = set(source.layer.GetCompositionAssetDependencies())
+        source.outline = outline_of(source.layer, source.name)
         verdicts: dict[str, str] = {}
 
-        def checked(path: str) -> str:
+        def checked(path: str, is_arc: bool) -> str:
             if path not in verdicts:
-                verdicts[path] = self._checked(source, path, is_arc=path in arcs)
+                verdicts[path] = self._checked(source, path, is_arc)
             return verdicts[path]
 
-        UsdUtils.ModifyAssetPaths(source.layer, checked, keepEmptyPathsInArrays=True)
+        rewrite_paths(source.layer, source.outline, checked)
         if any(path != verdict for path, verdict in verdicts.items()):
             self.altered.add(source.layer.identifier)
 
-    def _check_clip_templates(self, source: ScannedLayer, spec: Sdf.PrimSpec) -> None:
-        """A template is a plain string, not an asset path."""
-        clip_sets = spec.GetInfo("clips")
-        for clip_set in clip_sets.values():
-            template = clip_set.get("templateAssetPath") if isinstance(clip_set, dict) else None
-            if isinstance(template, str) and (verdict := self._checked(source, template)) != template:
-                clip_set["templateAssetPath"] = verdict
-                spec.SetInfo("clips", clip_sets)
-                self.altered.add(source.layer.identifier)
-
-    def _checked(self, source: ScannedLayer, authored: str, is_arc: bool = False) -> str:
+    def _checked(self, source: ScannedLayer, authored: str, is_arc: bool) -> str:
         """The path that USD may see in place of an authored one."""
         path = _evaluated(authored, source.variables)
         if not path or is_blocked(path):
@@ -117,7 +106,7 @@ class Scan:
             anchors.insert(0, posixpath.dirname(source.name))
         places = [posixpath.normpath(posixpath.join(anchor, file)) for anchor in anchors]
         if places and climbs_out(places[0]):
-            return _OUTSIDE, "lies outside the package, so it was not followed."
+            return _OUTSIDE, _ESCAPE
         for place in (place for place in places if not climbs_out(place)):
             if self.boundary.is_linked(place):
                 return _OUTSIDE, "is, or lies behind, a symbolic link, so it was not followed."
@@ -136,7 +125,7 @@ class Scan:
                 return _OUTSIDE, "lies outside its usdz, so it was not followed."
             return None
         if not self.boundary.holds(resolved):
-            return _OUTSIDE, "lies outside the package, so it was not followed."
+            return _OUTSIDE, _ESCAPE
         self.files.add(self.boundary.relative(outer_file(resolved)))
         if is_arc or is_layer(resolved.rstrip("]")):
             try:

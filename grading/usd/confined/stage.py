@@ -1,5 +1,6 @@
 """The one way to open a stage: scan, check the size, then compose."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from grading.usd.confined.boundary import Boundary, as_authored
 from grading.usd.confined.expansion import check_expansion
 from grading.usd.confined.parsing import commentary
 from grading.usd.confined.scan import Scan
+
+_MISSING = re.compile(r"Could not (?:open asset|load sublayer) @([^@]*)@")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ def open_stage(folder: Path, root: str) -> OpenStage:
         raise PackageError(
             f"USD cannot compose {root}: {scan.boundary.relative(commentary(error))}"
         ) from None
+    used = {layer.identifier for layer in stage.GetUsedLayers(includeClipLayers=False) if not layer.anonymous}
+    if not used <= scan.layers.keys():
+        raise PackageError(f"{root} reaches a layer in a way that cannot be checked, so it was not read.")
     return OpenStage(stage, (*scan.problems, *_composition_problems(stage, scan.boundary)), scan)
 
 
@@ -51,6 +57,6 @@ def _composition_problems(stage: Usd.Stage, boundary: Boundary) -> Iterator[Prob
         message = " ".join(boundary.relative(str(error)).replace(session, "").split())
         if as_authored(message) != message:  # The scan has said why it blocked that path.
             continue
-        if "\\" in message:
-            message += " USD separates folders with /, not with a backslash."
+        if missing := _MISSING.match(message):
+            message = f"{message} The file {boundary.why_missing(missing[1])}"
         yield Problem(ProblemKind.COMPOSITION, str(error.rootSite.path), message)
