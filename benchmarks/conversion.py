@@ -34,7 +34,7 @@ class Result:
 
 
 def convert(folder: Path, root: str, target: Path) -> None:
-    target.write_bytes(scene_to_glb(read_path(folder, root)))
+    target.write_bytes(scene_to_glb(read_path(folder, root, thumbnails=False)))
 
 
 def ours(assets: Sequence[tuple[Path, str]], output: Path) -> list[Result]:
@@ -87,7 +87,7 @@ def print_row(name: str, our: Result, their: Result) -> None:
 
 
 def main() -> None:
-    assets = corpus("physics")
+    assets = corpus("physics")  # type: ignore[no-untyped-call]
     if not assets:
         raise SystemExit(f"The corpus is not in {SHARED}. Set SIMREPAIR_TEST_DATA.")
     python = peer_python("blender", BLENDER, python="3.13")

@@ -68,7 +68,7 @@ def _convert(package: Path, root: str | None, target: Path) -> list[str]:
     from grading.gltf.glb import scene_to_glb
     from grading.usd.scenes import read_path
 
-    scene = read_path(package, root)
+    scene = read_path(package, root, thumbnails=False)
     write_file(target, scene_to_glb(scene), durable=False)
     lines = [
         f"{problem.kind}: {problem.path}: {problem.message}" for problem in scene.problems[:_PROBLEMS_SHOWN]

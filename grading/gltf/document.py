@@ -11,7 +11,7 @@ from grading.records.errors import PackageError
 
 T = TypeVar("T")
 
-_COMPONENT_TYPES = {"float32": gltf.FLOAT, "uint32": gltf.UNSIGNED_INT, "uint16": gltf.UNSIGNED_SHORT}
+_COMPONENT_TYPES = {np.float32: gltf.FLOAT, np.uint32: gltf.UNSIGNED_INT, np.uint16: gltf.UNSIGNED_SHORT}
 _ELEMENT_TYPES = {(): gltf.SCALAR, (2,): gltf.VEC2, (3,): gltf.VEC3, (4,): gltf.VEC4}
 _HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
@@ -26,10 +26,11 @@ def append(items: list[T], item: T) -> int:
 class Document:
     def __init__(self, generator: str) -> None:
         self.root = gltf.GLTF2(asset=gltf.Asset(generator=generator))
-        self._binary: list[bytes | memoryview] = []
+        self._binary: list[bytes] = []
         self._binary_length = 0
+        self._accessors: dict[tuple[object, ...], int] = {}
 
-    def add_view(self, data: bytes | memoryview, target: int | None = None) -> int:
+    def add_view(self, data: bytes, target: int | None = None) -> int:
         view = gltf.BufferView(buffer=0, byteOffset=self._binary_length, byteLength=len(data), target=target)
         padding = bytes(-len(data) % 4)
         self._binary += [data, padding]
@@ -37,12 +38,15 @@ class Document:
         return append(self.root.bufferViews, view)
 
     def add_accessor(self, array: np.ndarray, target: int | None = None, bounded: bool = False) -> int:
-        """Whole numbers in a vertex attribute are fractions of their type's range."""
-        array = np.ascontiguousarray(array)
+        """Equal arrays are stored once. Whole numbers in a vertex attribute are fractions of their range."""
+        data = array.tobytes()
+        key = (data, array.dtype, array.shape, target, bounded)
+        if key in self._accessors:
+            return self._accessors[key]
         accessor = gltf.Accessor(
-            bufferView=self.add_view(array.data.cast("B"), target),
+            bufferView=self.add_view(data, target),
             byteOffset=None,
-            componentType=_COMPONENT_TYPES[array.dtype.name],
+            componentType=_COMPONENT_TYPES[array.dtype.type],
             normalized=(target == gltf.ARRAY_BUFFER and array.dtype.kind == "u") or None,
             count=len(array),
             type=_ELEMENT_TYPES[array.shape[1:]],
@@ -50,7 +54,8 @@ class Document:
         if bounded:
             columns = np.ascontiguousarray(array.reshape(len(array), -1).T)
             accessor.min, accessor.max = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
-        return append(self.root.accessors, accessor)
+        self._accessors[key] = append(self.root.accessors, accessor)
+        return self._accessors[key]
 
     def use_extension(self, name: str) -> None:
         if name not in self.root.extensionsUsed:
@@ -61,7 +66,7 @@ class Document:
         self.root.buffers = [gltf.Buffer(byteLength=self._binary_length)] if self._binary else []
         text = json.dumps(self.root, default=_set_fields, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
-        chunks: list[bytes | memoryview] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
+        chunks: list[bytes] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
         length = (
             _HEADER.size + len(text) + self._binary_length + _CHUNK_HEADER.size * (1 + bool(self._binary))
         )

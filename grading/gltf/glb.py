@@ -4,14 +4,14 @@ import numpy as np
 import pygltflib as gltf
 
 from grading.gltf.document import Document
-from grading.gltf.extras import physics_extras
+from grading.gltf.extras import EXTRAS_VERSION, physics_extras
 from grading.gltf.meshes import MeshWriter
 from grading.gltf.nodes import Piece, add_nodes
 from grading.scene.arrays import Matrix
 from grading.scene.geometry import Visual, is_drawable
 from grading.scene.model import Scene
 
-CONVERTER_VERSION = "1"
+CONVERTER_VERSION = f"1.{EXTRAS_VERSION}"
 """Raise it whenever one Scene would give other bytes: cached GLBs are named by it."""
 
 

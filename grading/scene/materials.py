@@ -11,13 +11,16 @@ THUMBNAIL_SIZE = 16
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Image:
-    """A texture that the sandbox has decoded and checked."""
+    """A texture that the sandbox has checked."""
 
     data: bytes
     media_type: str
     """`image/png` or `image/jpeg`."""
     thumbnail: bytes
-    """16 × 16 RGBA pixels, for comparing looks without decoding `data` outside the sandbox."""
+    """16 × 16 RGBA pixels, for comparing looks without decoding `data` outside the sandbox.
+
+    Empty in a Scene that was read without thumbnails, only to be converted.
+    """
 
 
 @dataclass(frozen=True, slots=True)

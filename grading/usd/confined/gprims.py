@@ -12,6 +12,7 @@ from grading.usd.confined.meshes import mesh_library
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.surfaces.analytic import ANALYTIC_TYPES
 from grading.usd.confined.surfaces.arrays import GeometryError
+from grading.usd.confined.surfaces.normals import FACETED_DEG, FLAT_DEG
 from grading.usd.confined.surfaces.polygons import Polygons
 from grading.usd.confined.surfaces.primvars import Primvar
 from grading.usd.confined.surfaces.skinning import find_skins
@@ -110,7 +111,14 @@ class Gprims:
                 prim, "The subdivision surface is drawn as its control mesh, with smooth normals."
             )
             normals = self._meshes.smooth_normals(polygons, self._meshes.creases(prim, polygons))
-        return polygons, None if normals and self._meshes.are_flat(polygons, normals) else normals, frame
+        return polygons, normals if normals and self._need_normals(prim, polygons, normals) else None, frame
+
+    def _need_normals(self, prim: Usd.Prim, polygons: Polygons, normals: Primvar) -> bool:
+        tilt_deg = self._meshes.tilt_deg(polygons, normals)
+        if normals.element == "face" and FLAT_DEG < tilt_deg <= FACETED_DEG:
+            self.approximate(prim, "Each face is shaded by its own direction, a few degrees from its normal.")
+            return False
+        return tilt_deg > FLAT_DEG
 
     def _dress(
         self, prim: Usd.Prim, look: Look, polygons: Polygons | None

@@ -13,7 +13,7 @@ from grading.scene.model import ProblemKind
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.surfaces.analytic import ANALYTIC_TYPES, Tapered, analytic_mesh, read_shape
 from grading.usd.confined.surfaces.arrays import GeometryError, digest
-from grading.usd.confined.surfaces.normals import Edges, are_flat, read_creases, smooth_normals
+from grading.usd.confined.surfaces.normals import Edges, read_creases, smooth_normals, tilt_deg
 from grading.usd.confined.surfaces.polygons import Polygons, read_polygons
 from grading.usd.confined.surfaces.primvars import Primvar, read_primvar
 from grading.usd.confined.surfaces.triangulation import Triangles, triangulate
@@ -55,7 +55,7 @@ class MeshLibrary:
         self._used: set[tuple[str, int]] = set()
         self.triangles = cache(self._triangulate)
         self.smooth_normals = cache(self._smooth_normals)
-        self.are_flat = cache(self._are_flat)
+        self.tilt_deg = cache(self._tilt_deg)
 
     def shape(self, prim: Usd.Prim) -> int | None:
         shape = self._once(prim, in_prototype(prim), lambda _: read_shape(prim, self._reading.time))
@@ -151,5 +151,5 @@ class MeshLibrary:
     def _smooth_normals(self, polygons: Polygons, creases: Edges) -> Primvar:
         return smooth_normals(polygons, self.triangles(polygons), creases)
 
-    def _are_flat(self, polygons: Polygons, normals: Primvar) -> bool:
-        return are_flat(normals, polygons.points, self.triangles(polygons))
+    def _tilt_deg(self, polygons: Polygons, normals: Primvar) -> float:
+        return tilt_deg(normals, polygons.points, self.triangles(polygons))

@@ -29,9 +29,12 @@ _READERS = (
     WebPImagePlugin.WebPImageFile,
     TgaImagePlugin.TgaImageFile,
 )
+_FORMATS = [str(reader.format) for reader in _READERS]
 _GREYS = {"1", "L", "LA", "I", "I;16", "I;16B", "F"}
 _BROWSER_MODES = {"PNG": {"1", "L", "LA", "P", "RGB", "RGBA"}, "JPEG": {"L", "RGB"}}
 _EXIF_ORIENTATION = 0x0112
+_JPEG_END = b"\xff\xd9"
+_SAMPLED_SIZE = 16 * THUMBNAIL_SIZE
 
 Pillow.MAX_IMAGE_PIXELS = None  # Our own limit is checked before any pixel is decoded.
 
@@ -41,7 +44,9 @@ class Picture:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.header = self._open()
+        stream = io.BytesIO(data)
+        self.header = Pillow.open(stream, formats=_FORMATS)
+        self._header_length = stream.tell()
         self.is_grey = self.header.mode in _GREYS
 
     @property
@@ -62,14 +67,26 @@ class Picture:
         """RGBA, 8 bits a channel."""
         return _eight_bit(self._open()).convert("RGBA")
 
-    @cached_property
-    def as_is(self) -> Image:
-        image = self._open()
-        image.draft(None, (THUMBNAIL_SIZE * 8, THUMBNAIL_SIZE * 8))  # A JPEG decodes faster at an eighth.
-        return Image(self.data, f"image/{str(self.header.format).lower()}", _thumbnail(image))
+    def as_is(self, with_thumbnail: bool) -> Image:
+        """Decoding a 4K PNG takes longer than the rest of a conversion, so only thumbnails pay for it."""
+        self._check_whole()
+        thumbnail = b""
+        if with_thumbnail:
+            image = self._open()
+            image.draft(None, (_SAMPLED_SIZE, _SAMPLED_SIZE))  # A JPEG decodes faster at an eighth.
+            thumbnail = _thumbnail(image)
+        return Image(self.data, f"image/{str(self.header.format).lower()}", thumbnail)
+
+    def _check_whole(self) -> None:
+        """A PNG has checksums. A JPEG has none, and decoders draw what it holds unless it is cut short."""
+        if self.header.format == "PNG":
+            self._open().verify()
+        # The header may hold a preview, with an end marker of its own.
+        elif self.data.rfind(_JPEG_END) < self._header_length:
+            raise EOFError
 
     def _open(self) -> Pillow.Image:
-        return Pillow.open(io.BytesIO(self.data), formats=[str(reader.format) for reader in _READERS])
+        return Pillow.open(io.BytesIO(self.data), formats=_FORMATS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +107,11 @@ class Recipe:
     """Along U and V: whether to add an edge of transparent black, for clamping to spread."""
 
 
-def make_image(recipe: Recipe) -> Image:
+def make_image(recipe: Recipe, with_thumbnail: bool) -> Image:
     """The file's own bytes wherever glTF can use them as they are: that is exact, small and fast."""
     pictures = [channel.picture for _, channel in recipe.channels]
     if _needs_no_change(recipe, pictures[0]):
-        return pictures[0].as_is
+        return pictures[0].as_is(with_thumbnail)
     size = max(picture.header.size for picture in pictures)
     filled = {
         band: channel.picture.pixels.getchannel(channel.band).resize(size).point(list(channel.table))
@@ -143,6 +160,6 @@ def _eight_bit(image: Pillow.Image) -> Pillow.Image:
 def _thumbnail(image: Pillow.Image) -> bytes:
     """Each band is shrunk alone: Pillow would weigh colour by an alpha that the material may not use."""
     size = (THUMBNAIL_SIZE, THUMBNAIL_SIZE)
-    sampled = image.resize((THUMBNAIL_SIZE * 16, THUMBNAIL_SIZE * 16), Pillow.Resampling.NEAREST)
+    sampled = image.resize((_SAMPLED_SIZE, _SAMPLED_SIZE), Pillow.Resampling.NEAREST)
     bands = [band.resize(size, Pillow.Resampling.BOX) for band in sampled.convert("RGBA").split()]
     return Pillow.merge("RGBA", bands).tobytes()

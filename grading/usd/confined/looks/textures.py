@@ -118,7 +118,7 @@ class TextureLibrary:
         )
 
     def _add_image(self, recipe: Recipe) -> int:
-        image = make_image(recipe)
+        image = make_image(recipe, self._reading.thumbnails)
         if image.data not in self._images:
             self._images[image.data] = len(self._reading.images)
             self._reading.images.append(image)

@@ -1,5 +1,6 @@
 """Normals: smooth ones for subdivision meshes, and whether authored ones say anything."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +14,12 @@ from grading.usd.confined.surfaces.triangulation import Triangles, area_vectors,
 
 Edges = frozenset[tuple[int, int]]
 
-_FLAT_COSINE = np.cos(np.radians(1.0))
+FLAT_DEG = 0.1
+"""Normals that lean less say nothing. Leaving them out spares splitting points, at six times the size."""
+FACETED_DEG = 8.0
+"""One normal per face is faceted either way. Those of STL files often lean this far, by accident."""
+
+_SAMPLE_SIZE = 64
 _SHARP = 1.0
 """A crease at least this sharp stays an edge through the first subdivision."""
 
@@ -48,13 +54,17 @@ def smooth_normals(polygons: Polygons, triangles: Triangles, creases: Edges) -> 
     return Primvar("normals", "corner", sum_by(groups, at_corners, len(groups)).T, groups)
 
 
-def are_flat(normals: Primvar, points: Floats, triangles: Triangles) -> bool:
-    """Whether the triangles' own directions would shade the same. Exporters write such normals for every STL.
+def tilt_deg(normals: Primvar, points: Floats, triangles: Triangles) -> float:
+    """How far normals lean from their triangles: the root mean square by area, since slivers are noise.
 
-    Leaving them out spares splitting every point, and five sixths of the size.
+    Where a sample leans far, that is answer enough.
     """
-    sample = triangles.subset(np.arange(0, len(triangles.faces), 1 + len(triangles.faces) // 64))
-    return all(_follow_faces(normals, points, some) for some in (sample, triangles))
+    step = len(triangles.faces) // _SAMPLE_SIZE
+    if step > 1:
+        sampled = _tilt_deg(normals, points, triangles.subset(np.arange(0, len(triangles.faces), step)))
+        if sampled > FLAT_DEG and normals.element != "face":
+            return sampled
+    return _tilt_deg(normals, points, triangles)
 
 
 def unit(vectors: Floats) -> Floats:
@@ -65,28 +75,25 @@ def unit(vectors: Floats) -> Floats:
     return directions
 
 
-def _follow_faces(normals: Primvar, points: Floats, triangles: Triangles) -> bool:
-    """Weighed by area, since a sliver's direction is mostly rounding."""
+def _tilt_deg(normals: Primvar, points: Floats, triangles: Triangles) -> float:
     areas = area_vectors(points, triangles.points)
     sizes = np.sqrt(np.einsum("ij,ij->j", areas, areas, dtype=np.float64))
-    directions, rows = unit(normals.values), normals.rows(triangles)
-    astray = np.zeros(len(sizes), bool)
-    for corner in range(1 if normals.element == "face" else 3):
-        along = np.einsum("ij,ji->i", directions.take(rows[:, corner], axis=0), areas)
-        astray |= along < _FLAT_COSINE * sizes
-    return bool(sizes[astray].sum() <= 1e-5 * sizes.sum())
+    rows = normals.rows(triangles)[:, : 1 if normals.element == "face" else 3]
+    directions = unit(normals.values.take(rows.T.ravel(), axis=0)).reshape(rows.shape[1], -1, 3)
+    along = np.einsum("kij,ji->", directions, areas, dtype=np.float64) / rows.shape[1]
+    return math.degrees(math.acos(np.clip(along / sizes.sum(), -1, 1))) if sizes.any() else 0.0
 
 
 def _smoothing_groups(polygons: Polygons, creases: Edges) -> Integers:
     """For each corner, the lowest corner that it reaches around its point without crossing a crease."""
     corners = np.arange(len(polygons.indices))
     starts, counts = polygons.starts[polygons.corner_faces], polygons.counts[polygons.corner_faces]
-    following = starts + (corners - starts + 1) % counts
+    following: Integers = starts + (corners - starts + 1) % counts
     here, there, span = polygons.indices.astype(np.int64), polygons.indices[following], len(polygons.points)
     edges = np.minimum(here, there) * span + np.maximum(here, there)
     smooth = np.flatnonzero(~np.isin(edges, [low * span + high for low, high in creases]))
     # A smooth edge joins the corners at each of its ends.
-    joined = np.concatenate([smooth, following[smooth]])
+    joined: Integers = np.concatenate([smooth, following[smooth]])
     ends = np.concatenate([here[smooth] < there[smooth], here[smooth] > there[smooth]])
     _, joins = np.unique(np.tile(edges[smooth], 2) * 2 + ends, return_inverse=True)
     groups, before = corners, None

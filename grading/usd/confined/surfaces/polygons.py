@@ -62,7 +62,7 @@ def read_polygons(prim: Usd.Prim, time: Usd.TimeCode, faults: list[GeometryError
             _left_out("faceVertexIndices", skipped[-1], f"with an index outside the {len(points):,} points")
         )
     if not is_drawable(points):
-        lost = ~(np.abs(points) < LARGEST_DRAWABLE).all(axis=1)
+        lost = ~(np.abs(points).max(axis=1) < LARGEST_DRAWABLE)
         points = np.where(lost[:, None], np.float32(0), points)
         skipped.append(_faces_with(lost[indices], counts))
         faults.append(_left_out("points", skipped[-1], "on points that are NaN, infinite or absurdly far"))

@@ -88,4 +88,4 @@ def _at_corners(primvar: Primvar, polygons: Polygons) -> Floats:
         "point": polygons.indices,
         "corner": np.arange(len(polygons.indices)),
     }
-    return primvar.flattened[elements[primvar.element]]
+    return primvar.flattened.take(elements[primvar.element], axis=0)
