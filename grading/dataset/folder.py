@@ -9,10 +9,11 @@ from typing import TypeVar
 from grading.dataset import layout
 from grading.dataset.cache import Cache
 from grading.dataset.files import DatasetFiles, parse_record
+from grading.dataset.lineage import Lineage
 from grading.dataset.state import state_folder
-from grading.records.base import Record
+from grading.records.base import Record, now
 from grading.records.configs import ModelConfig
-from grading.records.curation import Decision, Standing
+from grading.records.curation import Action, Decision, Standing
 from grading.records.datasets import Campaign, DatasetInfo, HarborExport, Publication
 from grading.records.digests import sha256_of
 from grading.records.episodes import Episode, ReportLink, episode_id_of
@@ -71,13 +72,14 @@ class Dataset:
             raise BadInputError(f"{trouble} task revision in {self.root} starts with {revision!r}.")
         return self.load_task(matches[0])
 
+    def lineage(self) -> Lineage:
+        tasks, standing = self.tasks(), self.standing()
+        qualified = {task.task_revision for task in tasks if self.is_qualified(task)}
+        return Lineage(tasks, {revision for revision in qualified if not standing.hides(revision)})
+
     def current_tasks(self) -> list[Task]:
         """The revisions that count: qualified, and neither superseded nor withdrawn."""
-        standing = self.standing()
-        sound = [task for task in self.tasks() if self.is_qualified(task)]
-        listed = [task for task in sound if not standing.hides(task.task_revision)]
-        superseded = {task.supersedes for task in listed}
-        return [task for task in listed if task.task_revision not in superseded]
+        return self.lineage().current
 
     def brief(self, task: Task) -> str:
         return self.files.read_artifact(layout.task_folder(task), task.brief).decode(errors="replace")
@@ -174,8 +176,21 @@ class Dataset:
     # Curation and provenance
 
     def decisions(self) -> list[Decision]:
-        """A bad one raises: passing over it could show what a curator has held back."""
-        return [self.files.record(path, Decision) for path in self.find("curation/*.json")]
+        """Oldest first. An unreadable one holds its subject back: it may have been the one that did."""
+        return sorted(map(self._decision, self.find("curation/*.json")), key=lambda one: one.decided_at)
+
+    def _decision(self, path: str) -> Decision:
+        try:
+            return self.files.record(path, Decision)
+        except IntegrityError as error:
+            subject = path.removesuffix(".json").rpartition("-")[2]
+            return Decision.model_construct(
+                action=Action.HOLD,
+                subject=subject,
+                reason=str(error),
+                decided_by="SimRepair",
+                decided_at=now(),
+            )
 
     def standing(self) -> Standing:
         return Standing.after(self.decisions())

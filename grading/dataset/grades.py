@@ -29,6 +29,7 @@ def add_report(
             method=report.method,
             grader=report.grader,
             task_revision=report.task_revision,
+            status=report.status,
         )
         writer.write(dataset, folder, {**evidence.files, link.path: data})
         episode = episode.model_copy(update={"reports": (*episode.reports, link)})

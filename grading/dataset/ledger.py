@@ -11,7 +11,7 @@ def decide(dataset: Dataset, action: Action, subject: str, *, reason: str, decid
     decision = Decision(
         action=action, subject=subject, reason=reason, decided_by=decided_by, decided_at=now()
     )
-    _add(dataset, "curation", f"{decision.decided_at:%Y%m%dT%H%M%S%f}-{action}-{subject[:20]}", decision)
+    _add(dataset, "curation", f"{decision.decided_at:%Y%m%dT%H%M%S%f}-{action}-{subject}", decision)
     return decision
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from grading.records.base import Digest, Record, Slug
+from grading.records.configs import Network
 
 
 class DatasetInfo(Record):
@@ -34,6 +35,10 @@ class HarborExport(Record):
     """The revision that was exported."""
     harbor_task_digest: Digest
     """Harbor's own digest of the task's folder."""
+    harbor_checksum: Digest | None = None
+    """The folder's `dirhash`, which is all that jobs of older Harbor versions record."""
+    network: Network = Network.UNKNOWN
+    """What the task lets the agent reach."""
     exported_at: AwareDatetime
     """When it was first written."""
 

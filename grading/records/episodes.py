@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from grading.records.base import Artifact, Digest, Manifest, Record, Slug
 from grading.records.digests import canonical_hash
-from grading.records.reports import Method
+from grading.records.reports import Method, ReportStatus
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -86,6 +86,8 @@ class ReportLink(Artifact):
     """The grader's configuration."""
     task_revision: Digest
     """The revision graded against."""
+    status: ReportStatus
+    """The report's status, so that what needs a retry is known without opening it."""
 
 
 class Episode(Record):
@@ -130,10 +132,22 @@ class Episode(Record):
     analyses: tuple[Artifact, ...] = ()
     """Oldest first."""
 
+    def produced_files(self) -> list[Artifact]:
+        """What the execution left beside the candidate's package."""
+        archive = self.candidate.archive if self.candidate else None
+        return [file for file in (self.input.picture, self.trajectory, archive, *self.attachments) if file]
+
     def counted_reports(self) -> list[ReportLink]:
         """The latest report per revision, method and grader, oldest first."""
         latest = {(link.task_revision, link.method, link.grader): link for link in self.reports}
         return [link for link in self.reports if latest[link.task_revision, link.method, link.grader] is link]
+
+    def leading_reports(self, revision: str) -> dict[Method, ReportLink]:
+        """The report to show for each method: the latest with a score, else the latest."""
+        links = [link for link in self.counted_reports() if link.task_revision == revision]
+        return {
+            link.method: link for link in sorted(links, key=lambda link: link.status is ReportStatus.SCORED)
+        }
 
 
 def episode_id_of(campaign_id: str, task_revision: str, model_config_id: str, attempt_id: int) -> str:
