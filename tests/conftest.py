@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 from simrepair_site.cli import main
 
+pytest_plugins = ["tests.browser", "tests.site"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

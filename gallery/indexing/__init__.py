@@ -1,0 +1,1 @@
+"""Bringing the database into step with the dataset folder."""

@@ -1,0 +1,62 @@
+"""What every response gets: the content policy, the robots header, compression, and a refusal of changed bytes."""
+
+import logging
+import secrets
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from grading.records.errors import IntegrityError
+
+logger = logging.getLogger(__name__)
+
+UNINDEXED = ("/results/", "/api/results/", "/admin/")
+
+# The nonce is for the import map. three.js hands a GLB's textures to the browser as blobs.
+_CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'self'; font-src 'self'; "
+    "img-src 'self' blob: data:; connect-src 'self' blob:; media-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+View = Callable[[HttpRequest], HttpResponseBase]
+
+
+def policy_headers(get_response: View) -> View:
+    def add_headers(request: HttpRequest) -> HttpResponseBase:
+        nonce = request.META["CSP_NONCE"] = secrets.token_urlsafe(16)
+        response = get_response(request)
+        if response.status_code != 304:  # The page in the browser's cache keeps the nonce that it came with.
+            response.setdefault("Content-Security-Policy", _CONTENT_POLICY.format(nonce=nonce))
+        response["Permissions-Policy"] = "camera=(), microphone=(), geolocation=()"
+        if f"{request.path}/".startswith(UNINDEXED):
+            response["X-Robots-Tag"] = "noindex, nofollow"
+        return response
+
+    return add_headers
+
+
+class CompressPages(GZipMiddleware):
+    """Files are left alone: they keep their length and byte ranges, and models are stored compressed."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        return response if isinstance(response, FileResponse) else super().process_response(request, response)
+
+
+class RefuseChangedFiles(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, IntegrityError):
+            return None
+        logger.error("Refused to serve %s", exception)
+        return render(request, "409.html", status=409)
+
+
+def client_address(request: HttpRequest) -> str:
+    """The address that our own nearest proxy saw. Entries before it are whatever the client chose to send."""
+    hops: list[str] = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
+    hops = [hop.strip() for hop in hops if hop.strip()]
+    return hops[max(0, len(hops) - 1 - settings.PROXY_COUNT)]

@@ -1,0 +1,86 @@
+"""How values are written on every page. These are built in: no template needs to load them."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+
+register = template.Library()
+
+UNKNOWN = "–"
+
+# Each state has a shape and a word as well as a colour.
+_TONES = {
+    "good": {"completed", "passed", "pass", "recovered", "qualified", "repaired", "met", "current"},
+    "bad": {"crashed", "failed", "fail", "error", "regression", "still_broken", "withdrawn", "not_qualified"},
+    "warn": {"timed_out", "step_limit", "partial", "held", "open_network", "reward_differs"},
+    "cut": {"interrupted", "provider_error", "budget_spent"},
+    "wait": {"pending", "queued", "running"},
+}
+_TONE_OF = {state: tone for tone, states in _TONES.items() for state in states}
+
+
+@register.filter
+def words(value: str) -> str:
+    return str(value).replace("_", " ")
+
+
+@register.filter
+def badge(state: str, tone: str = "") -> SafeString:
+    """A state as a word and a shape. `tone` is good, bad, warn, cut, wait or none; known states need none."""
+    return format_html('<span class="badge {}">{}</span>', tone or _TONE_OF.get(state, "none"), words(state))
+
+
+@register.filter
+def digest(value: str) -> SafeString:
+    """A hash, shortened, with a button that copies all of it."""
+    return format_html(
+        '<button type="button" class="digest" data-copy="{0}" title="Copy {0}">{1}</button>',
+        value,
+        value[:10],
+    )
+
+
+@register.filter
+def number(value: float | None, places: int = 2) -> str:
+    return UNKNOWN if value is None else f"{value:,.{places}f}".replace("-", "−")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:.0%}"
+
+
+@register.filter
+def dollars(amount: float | None) -> str:
+    return UNKNOWN if amount is None else f"${amount:,.{2 if amount >= 0.1 or amount == 0 else 4}f}"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def _demote_headings(state: StateCore) -> None:
+    """A brief sits under the page's own two levels."""
+    for token in state.tokens:
+        if token.type.startswith("heading_"):
+            token.tag = "h3"
+
+
+# No HTML and no images, and no links: a brief could otherwise lead from the gallery to a reference.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink"])
+_MARKDOWN.core.ruler.push("demote_headings", _demote_headings)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    html = _MARKDOWN.render(text).replace(' style="text-align:', ' data-align="')
+    scrolling = html.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace(
+        "</table>", "</table></div>"
+    )
+    return mark_safe(scrolling)

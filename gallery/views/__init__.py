@@ -1,0 +1,1 @@
+"""A view fetches and renders. Each module lists its own `urlpatterns`."""

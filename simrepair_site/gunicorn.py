@@ -1,0 +1,11 @@
+"""gunicorn's configuration."""
+
+import os
+
+workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
+threads = 8
+preload_app = True
+timeout = 300  # A curator's upload is qualified within its request.
+graceful_timeout = 2
+loglevel = "warning"
+control_socket_disable = True

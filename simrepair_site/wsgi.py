@@ -1,0 +1,11 @@
+import os
+
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "simrepair_site.settings")
+
+application = get_wsgi_application()
+
+# Load the views now, so that the first visitor does not wait and forked workers share the memory.
+get_resolver().check()

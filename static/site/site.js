@@ -1,0 +1,32 @@
+/** Small behaviours that every page shares. Each page works without them. */
+
+document.addEventListener("click", async (event) => {
+  const button = event.target instanceof Element ? event.target.closest("[data-copy]") : null;
+  if (!(button instanceof HTMLElement)) return;
+  await navigator.clipboard.writeText(button.dataset.copy ?? "");
+  button.classList.add("copied");
+  setTimeout(() => button.classList.remove("copied"), 1200);
+});
+
+// An element with `data-key` is reached by that key: a field takes the focus, anything else is clicked.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), select, textarea");
+  if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!(target instanceof HTMLElement)) return;
+  event.preventDefault();
+  if (target instanceof HTMLInputElement) target.focus();
+  else target.click();
+});
+
+for (const form of document.querySelectorAll("form[data-live]")) {
+  if (!(form instanceof HTMLFormElement)) continue;
+  form.addEventListener("change", (event) => {
+    if (event.target instanceof HTMLSelectElement) form.requestSubmit();
+  });
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+  });
+}
+
+if (document.querySelector("[data-reload]")) setTimeout(() => location.reload(), 4000);
