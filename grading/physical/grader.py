@@ -7,9 +7,9 @@ from grading.dataset.submissions import Evidence, Submission
 from grading.physical.engine import MUJOCO
 from grading.physical.evidence import SUFFIX, pack, replay_of, traces_of
 from grading.physical.plan import Plan
-from grading.physical.runs import Run
+from grading.physical.runs import Entrant, Run
 from grading.physical.settings import PHYSICAL_VERSION, simulation_enabled, simulator
-from grading.physical.simulation import Entrant, follow_plan, study_reference
+from grading.physical.simulation import follow_plan, study_reference
 from grading.physical.verdicts import judge_trials
 from grading.records.errors import PackageError
 from grading.records.objective import RepairRequirements
@@ -49,18 +49,14 @@ def grade(submission: Submission, evidence: Evidence) -> PhysicalReport:
     if study.run.failure:
         return _not_run(submission, f"The reference cannot be simulated. {study.run.failure}")
 
-    entrants = {
-        Version.CANDIDATE: _enter(
-            submission, submission.candidate, reference, study.plan, submission.unreadable
-        ),
-        Version.REFERENCE: Entrant(study.run, {body.path: body.path for body in reference.bodies}),
-        Version.BROKEN: _enter(submission, submission.broken, reference, study.plan),
-    }
-    judged = judge_trials(study, entrants, requirements.tolerances)
+    candidate = _enter(submission, submission.candidate, reference, study.plan, submission.unreadable)
+    broken = _enter(submission, submission.broken, reference, study.plan)
+    judged = judge_trials(study, candidate, broken, requirements.tolerances)
     trials = tuple(trial.result for trial in judged)
     traces = evidence.keep(pack(traces_of(judged)), SUFFIX)
     replay = evidence.keep(pack(replay_of(judged)), SUFFIX)
-    failure = entrants[Version.CANDIDATE].run.failure
+    runs = {Version.CANDIDATE: candidate.run, Version.REFERENCE: study.run, Version.BROKEN: broken.run}
+    failure = candidate.run.failure
     return PhysicalReport(
         grader=grader_name(),
         **submission.binding,
@@ -69,10 +65,10 @@ def grade(submission: Submission, evidence: Evidence) -> PhysicalReport:
         passed=all(trial.passed for trial in trials),
         reason=failure and f"The candidate cannot be simulated. {failure}",
         broken_score=sum(trial.broken_passed for trial in trials) / len(trials),
-        broken_reason=entrants[Version.BROKEN].run.failure,
+        broken_reason=broken.run.failure,
         trials=trials,
         simulator=simulator(),
-        approximations=_approximations(study.plan, entrants),
+        approximations=_approximations(study.plan, runs),
         traces=traces,
         replay=replay,
         evidence=(traces, replay),
@@ -96,11 +92,11 @@ def _enter(
     return Entrant(Run(failure=unreadable), {})
 
 
-def _approximations(plan: Plan, entrants: Mapping[Version, Entrant]) -> tuple[Approximation, ...]:
+def _approximations(plan: Plan, runs: Mapping[Version, Run]) -> tuple[Approximation, ...]:
     general = [*ALWAYS_APPROXIMATE, *([FLOOR] if plan.free_parts else [])]
     paths: dict[str, dict[Version, list[str]]] = defaultdict(dict)
-    for version, entrant in entrants.items():
-        for message, prims in entrant.run.approximations.items():
+    for version, run in runs.items():
+        for message, prims in run.approximations.items():
             paths[message][version] = prims
     return (
         *(Approximation(message=message, versions=tuple(Version)) for message in general),

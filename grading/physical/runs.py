@@ -63,3 +63,10 @@ class Study:
     run: Run
     variations: dict[str, list[Outcome]] = field(default_factory=dict)
     """By trial id, one for each of the trial's variations."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entrant:
+    run: Run
+    pairing: dict[str, str]
+    """Which of the package's bodies stands for each of the reference's."""

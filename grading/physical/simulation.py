@@ -1,14 +1,11 @@
 """Running the engine in the sandbox. Runs are cached, so a task's reference and input are simulated once."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
 
 from grading.dataset.cache import NO_CACHE, Cache
 from grading.physical.engine import MUJOCO, cache_key
 from grading.physical.plan import Plan
-from grading.physical.runs import Run, Study
+from grading.physical.runs import Entrant, Run, Study
 from grading.physical.solids import marked_parts, solid_scene
 from grading.records.errors import PackageError
 from grading.records.objective import Tolerances
@@ -17,14 +14,6 @@ from grading.scene.matching import match_parts
 from grading.scene.model import Scene
 
 _JOBS = "grading.physical.confined.jobs"
-
-
-@dataclass(frozen=True, eq=False)
-class Entrant:
-    """A package's run, and which of its bodies stands for each of the reference's."""
-
-    run: Run
-    pairing: Mapping[str, str]
 
 
 def study_reference(scene: Scene, tolerances: Tolerances, cache: Cache = NO_CACHE) -> Study:

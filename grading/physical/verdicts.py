@@ -9,8 +9,7 @@ import numpy as np
 from grading.physical.observations import Observation
 from grading.physical.plan import Trial
 from grading.physical.readings import MEASURES, PER_SI_UNIT, Curve, Reading
-from grading.physical.runs import Study
-from grading.physical.simulation import Entrant
+from grading.physical.runs import Entrant, Study
 from grading.records.objective import Tolerances
 from grading.records.physical import Measurement, TrialResult, Version
 from grading.scene.arrays import Floats
@@ -32,8 +31,9 @@ class JudgedTrial:
     """The places at which the candidate fails the trial's first measurement."""
 
 
-def judge_trials(study: Study, entrants: Mapping[Version, Entrant], allowed: Tolerances) -> list[JudgedTrial]:
-    """`entrants` has all three versions."""
+def judge_trials(study: Study, candidate: Entrant, broken: Entrant, allowed: Tolerances) -> list[JudgedTrial]:
+    reference = Entrant(study.run, {body: body for body in study.run.fits})
+    entrants = {Version.CANDIDATE: candidate, Version.REFERENCE: reference, Version.BROKEN: broken}
     with np.errstate(all="ignore"):
         return [_judge(study, trial, entrants, allowed) for trial in study.plan.trials]
 
