@@ -10,6 +10,12 @@ from grading.scene.arrays import Matrix
 Pose: TypeAlias = Mapping[str, Matrix]
 """The matrix that moves each body from its authored place. A body that is not listed stays there."""
 
+LAMPS = (
+    ((0.0, 0.0, 0.0), (1.35, 1.4, 1.5)),
+    ((1.7, 4.2, -1.2), (2.6, 2.5, 2.35)),
+)
+"""Each lamp's position in the camera's space, and the irradiance that it gives at the subject."""
+
 BACKDROP_SRGB = (186, 190, 196)
 """Behind an opaque frame: a grey against which both black and white objects show."""
 

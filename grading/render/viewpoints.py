@@ -34,14 +34,17 @@ def sweep_views(survey: Survey, poses: Sequence[Pose], moving: Sequence[str]) ->
     """The direction that best shows the motion, and another if a moving part is hidden from it."""
     directions = _EYE_LEVEL + _STEEP
     columns = _columns(survey, moving)
-    seen: Floats = np.array([survey.coverage(pose, directions)[:, columns] for pose in poses])
+    seen: Floats = np.array([survey.coverage(pose, directions) for pose in poses])
     # Square roots favour a part that is always fairly visible over one that is now large, now edge-on.
-    visibility = np.sqrt(seen).mean(axis=0) ** 2
+    visibility = np.sqrt(seen[..., columns]).mean(axis=0) ** 2
     shares = visibility[:, visibility.any(axis=0)]
     shares = shares / shares.max(axis=0)
+    # The rest counts too, or a laptop would be shown from behind, where its lid hides all else.
+    rest = np.delete(seen, columns, axis=2).sum(axis=2).min(axis=0)
+    favour = _HABIT * (1 + rest / (rest.max() or 1))
     chosen: list[Direction] = []
     while shares.size and len(chosen) < MOST_SWEEP_VIEWS:
-        best = int(np.argmax(np.sqrt(shares).sum(axis=1) * _HABIT))
+        best = int(np.argmax(np.sqrt(shares).sum(axis=1) * favour))
         chosen.append(directions[best])
         shares = shares[:, shares[best] < _WELL_SEEN]
     return chosen or [front(survey, moving)]

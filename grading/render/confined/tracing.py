@@ -17,17 +17,11 @@ from grading.render.confined.developing import develop
 from grading.render.confined.library import mi
 from grading.render.confined.meshes import Assembly, assemble
 from grading.render.confined.surfaces import Plugin, Surfaces
-from grading.render.shots import Film, Shot
+from grading.render.shots import LAMPS, Film, Shot
 from grading.scene.arrays import Floats, Matrix, transform_points
 from grading.scene.bounds import bounds_of
 from grading.scene.geometry import Visual
 from grading.scene.model import Scene
-
-LAMPS = (
-    ((0.0, 0.0, 0.0), (1.35, 1.4, 1.5)),
-    ((1.7, 4.2, -1.2), (2.6, 2.5, 2.35)),
-)
-"""Each lamp's position in the camera's space, and the irradiance that it gives at the subject."""
 
 _OFFSETS = {
     2: ([(0.0, 0.0)], [(0.0, 0.0)]),
