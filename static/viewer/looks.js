@@ -26,6 +26,7 @@ import { CASTS_SHADOW } from "./shadow.js";
  * @property {boolean} backFaces
  */
 
+const BEHIND_WIRES = { polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
 const BACK_FACE = new THREE.MeshBasicMaterial({ color: 0xff2d78, side: THREE.BackSide, toneMapped: false });
 
 /** Makes each variant of a material once, and frees them all together. */
@@ -43,6 +44,7 @@ export class Wardrobe {
     mesh.visible = look.shown;
     mesh.layers[look.substance === "ghost" ? "disable" : "enable"](CASTS_SHADOW);
     mesh.material = substance === "solid" ? this.#solid(part, look) : this.#translucent(substance, look.tint);
+    if (substance === "solid") Object.assign(mesh.material, BEHIND_WIRES, { polygonOffset: look.wireframe });
     const singleSided = part.material.side === THREE.FrontSide;
     wearOver(mesh, "back faces", look.backFaces && singleSided ? BACK_FACE : null);
     wearOver(mesh, "wireframe", look.wireframe ? this.#wire() : null);
@@ -65,11 +67,10 @@ export class Wardrobe {
             color: colour,
             roughness: 0.6,
             side: material.side,
-            ...BEHIND_WIRES,
           })
         : material.clone();
       if (accent) {
-        variant.color.lerp(new THREE.Color(accent), colour ? 0.15 : 0.55);
+        variant.color.lerp(new THREE.Color(accent), colour ? 0.15 : 0.8);
         variant.emissive.set(accent).multiplyScalar(0.25);
       }
       return variant;
@@ -92,7 +93,7 @@ export class Wardrobe {
           roughness: 0.7,
           transparent: true,
           depthWrite: false,
-          ...BEHIND_WIRES,
+          polygonOffset: true,
           polygonOffsetFactor: 2,
           ...look,
         }),
@@ -117,8 +118,6 @@ export class Wardrobe {
     return material;
   }
 }
-
-export const BEHIND_WIRES = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 };
 
 /**
  * Draws the mesh a second time in `material`, or stops doing so.

@@ -3,7 +3,8 @@
 import * as THREE from "three";
 import { outlineCollider } from "./colliders.js";
 import { theme } from "./colours.js";
-import { BEHIND_WIRES, Wardrobe } from "./looks.js";
+import { frontOf } from "./framing.js";
+import { Wardrobe } from "./looks.js";
 import { lineage, readPhysics } from "./physics.js";
 
 /** @import { GLTF } from "three/addons/loaders/GLTFLoader.js" */
@@ -11,7 +12,6 @@ import { lineage, readPhysics } from "./physics.js";
 /** @typedef {Record<string, number[]>} Placements By body path: x, y, z, then a quaternion's x, y, z, w. */
 
 const UNMOVED = new THREE.Matrix4();
-const FRONT = { azimuthRad: THREE.MathUtils.degToRad(32), polarRad: THREE.MathUtils.degToRad(68) };
 
 /** Dispatches "change" when it must be drawn again, and "look" when more than its pose has changed. */
 export class Model extends EventTarget {
@@ -42,27 +42,19 @@ export class Model extends EventTarget {
     this.clips = gltf.animations;
     this.parts = this.#adopt(gltf.scene);
     this.colliders = this.#adopt(gltf.scenes.find((scene) => scene.name === "colliders"));
-    for (const part of this.parts) {
-      Object.assign(part.material, BEHIND_WIRES);
-      this.#bodies.get(part.body)?.bounds.union(part.bounds);
-    }
+    for (const part of this.parts) this.#bodies.get(part.body)?.bounds.union(part.bounds);
     /** Of what is drawn as authored, or of the colliders if nothing is. */
     this.bounds = union((this.parts.length ? this.parts : this.colliders).map((part) => part.bounds));
     this.#restyle();
     theme.addEventListener("change", this.#restyle);
   }
 
-  /** A three-quarter view of the side on which the moving parts are. */
+  /** The direction of a three-quarter view of the side that shows most of the moving parts. */
   get front() {
-    const [centre, size] = [new THREE.Vector3(), this.bounds.getSize(new THREE.Vector3()).addScalar(1e-9)];
-    const lean = new THREE.Vector3(0, 0, 0.1);
-    for (const body of this.physics.bodies.filter((body) => body.carrier >= 0)) {
-      lean.add(
-        this.centreOf(body.path)?.sub(this.bounds.getCenter(centre)).divide(size) ?? centre.set(0, 0, 0),
-      );
-    }
-    const side = Math.round(Math.atan2(lean.x, lean.z) / (Math.PI / 2)) * (Math.PI / 2);
-    return new THREE.Vector3().setFromSphericalCoords(1, FRONT.polarRad, side + FRONT.azimuthRad);
+    const moving = this.physics.bodies.flatMap(({ path, carrier }) =>
+      carrier < 0 ? [] : (this.boundsOfBody(path) ?? []),
+    );
+    return frontOf(this.bounds, moving);
   }
 
   get visible() {
@@ -216,7 +208,8 @@ export class Model extends EventTarget {
     }
     const facts = new Map(this.physics.colliders.map((collider) => [collider.path, collider]));
     for (const part of this.colliders) {
-      part.mesh.visible = (overlays.has("colliders") || part.path === this.selected) && isShown(part);
+      part.mesh.visible =
+        (overlays.has("colliders") || (part.path === this.selected && !selected.size)) && isShown(part);
       const collider = facts.get(part.path);
       if (collider && part.mesh.visible && !part.mesh.children.length) outlineCollider(part.mesh, collider);
     }

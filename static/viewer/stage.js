@@ -4,14 +4,13 @@ import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { theme } from "./colours.js";
 import { prefersStillness } from "./elements.js";
+import { FIELD_OF_VIEW_DEG, framing } from "./framing.js";
 import { context, graphics } from "./renderer.js";
 import { ContactShadow } from "./shadow.js";
 
 /** @import { Model } from "./model.js" */
-/** @typedef {{position: THREE.Vector3, target: THREE.Vector3}} View */
+/** @import { View } from "./framing.js" */
 
-const FIELD_OF_VIEW_DEG = 28;
-const FILL = 0.8;
 const FLIGHT_MS = 400;
 const MAX_PIXEL_RATIO = 2;
 
@@ -33,11 +32,10 @@ export class Stage extends EventTarget {
     this.canvas = canvas;
     this.picture = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-    const keyLight = new THREE.DirectionalLight(0xffffff, 1.1);
-    keyLight.position.set(-0.5, 0.9, 1);
+    const keyLight = new THREE.DirectionalLight(0xffffff, 1.2);
+    keyLight.position.set(-0.9, 0.7, 0.8);
     this.camera.add(keyLight, keyLight.target);
     this.scene.add(this.camera, this.#shadow.floor);
-    this.scene.environmentIntensity = 0.62;
 
     this.orbit = new OrbitControls(this.camera, canvas);
     this.orbit.enableDamping = !prefersStillness();
@@ -83,22 +81,11 @@ export class Stage extends EventTarget {
   }
 
   /**
-   * The nearest view from `direction` that holds all of `box`.
    * @param {THREE.Box3} box
    * @returns {View}
    */
   viewOf(box, direction = this.camera.getWorldDirection(new THREE.Vector3()).negate()) {
-    const target = box.getCenter(new THREE.Vector3());
-    const half = box.getSize(new THREE.Vector3()).divideScalar(2);
-    const toCamera = new THREE.Matrix4().lookAt(direction, new THREE.Vector3(), this.camera.up).transpose();
-    const slopeUp = FILL * Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW_DEG / 2));
-    const slopeAcross = slopeUp * (this.canvas.clientWidth / this.canvas.clientHeight || 1);
-    const corners = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [-1, 1].map((z) => [x, y, z])));
-    const distances = corners.map((signs) => {
-      const corner = new THREE.Vector3(...signs).multiply(half).applyMatrix4(toCamera);
-      return corner.z + Math.max(Math.abs(corner.x) / slopeAcross, Math.abs(corner.y) / slopeUp);
-    });
-    return { target, position: target.clone().addScaledVector(direction, Math.max(...distances) || 1) };
+    return framing(box, direction, this.canvas.clientWidth / this.canvas.clientHeight || 1);
   }
 
   /** @param {View} view */
