@@ -9,6 +9,7 @@ import numpy as np
 
 from grading.scene.arrays import Floats, Vector
 from grading.scene.bounds import Bounds, bounds_of, visible_bounds
+from grading.scene.kinematics import anchor_gap_m
 from grading.scene.model import Problem, Scene
 from grading.scene.physics import Articulation, Body, Collider, Drive, Freedom, Joint, JointType, Mimic
 
@@ -93,6 +94,7 @@ class Probe:
     problems: tuple[Problem, ...]
 
 
+@np.errstate(all="ignore")
 def probe(scene: Scene) -> Probe:
     axes = scene.stage_from_world
     groups: dict[str, list[Collider]] = {}
@@ -150,7 +152,7 @@ def _joint(joint: Joint, axes: Floats) -> JointProbe:
         body1=joint.body1,
         anchor0_world_m=_in_axes(joint.anchor0_world_m, axes),
         anchor1_world_m=_in_axes(joint.anchor1_world_m, axes),
-        anchor_gap_m=round(_anchor_gap(joint), 9),
+        anchor_gap_m=round(anchor_gap_m(joint), 9),
         axis_gap_rad=round(_axis_gap(joint), 6),
         axis_world=_in_axes(joint.axis_world, axes) if has_axis else None,
         limits_rad=freedoms[0].limits if joint.type is JointType.REVOLUTE else None,
@@ -169,15 +171,6 @@ def _freedom(joint: Joint, freedom: Freedom, axes: Floats) -> FreedomProbe:
     return FreedomProbe(
         freedom.turns, axis, limits, freedom.drive, freedom.damping, freedom.friction, freedom.armature
     )
-
-
-def _anchor_gap(joint: Joint) -> float:
-    offset = (joint.anchor1_world_m - joint.anchor0_world_m) @ joint.frame0_world[:3, :3]
-    if joint.type is JointType.DISTANCE and joint.distance_m:
-        length = math.hypot(*offset)
-        return max(joint.distance_m[0] - length, length - joint.distance_m[1], 0.0)
-    slides = {freedom.axis for freedom in joint.freedoms if not freedom.turns}
-    return math.hypot(*(offset[axis] for axis in range(3) if axis not in slides))
 
 
 def _axis_gap(joint: Joint) -> float:
@@ -255,13 +248,11 @@ def _joint_lines(path: str, joint: JointProbe) -> str:
 
 
 def _freedom_line(freedom: FreedomProbe) -> str:
-    verb, unit, factor = (
-        ("turns about", "deg", math.degrees(1)) if freedom.turns else ("slides along", "m", 1)
-    )
+    verb = "turns about" if freedom.turns else "slides along"
+    unit, factor = ("deg", math.degrees(1)) if freedom.turns else ("m", 1)
     lower, upper = (limit * factor for limit in freedom.limits)
-    span = (
-        "without limit" if (lower, upper) == (-math.inf, math.inf) else f"{lower:.5g} to {upper:.5g} {unit}"
-    )
+    unlimited = (lower, upper) == (-math.inf, math.inf)
+    span = "without limit" if unlimited else f"{lower:.5g} to {upper:.5g} {unit}"
     line = f"{verb} {_point(freedom.axis_world)}, {span}"
     if drive := freedom.drive:
         gains = f"stiffness {drive.stiffness:.4g}, damping {drive.damping:.4g} (SI)"

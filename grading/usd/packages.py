@@ -11,7 +11,8 @@ from pathlib import Path
 
 from grading.dataset.archives import is_litter, unpack
 from grading.records.errors import BadInputError, PackageError
-from grading.records.package import Package, plain_files
+from grading.records.limits import current_limits, setting_name
+from grading.records.package import Package, is_confined, plain_files
 from grading.sandbox import jobs
 from grading.usd.engine import USD
 from grading.usd.formats import LAYER_SUFFIXES, is_layer, is_usdz
@@ -134,7 +135,11 @@ def _dependencies(folder: Path, root: str) -> tuple[str, ...]:
     except PackageError:
         return (root,)  # An unreadable candidate is still recorded. Reading it says why.
     # The child has met untrusted bytes, and we are not confined: copy nothing on its word alone.
-    return tuple(file for file in files if (folder / file).resolve().is_relative_to(folder))
+    files = tuple(file for file in files if is_confined(file) and (folder / file).resolve() == folder / file)
+    limit = current_limits().unpacked_bytes
+    if sum((folder / file).stat().st_size for file in files) > limit:
+        raise PackageError(f"The package is over {limit:,} bytes ({setting_name('unpacked_bytes')}).")
+    return files
 
 
 def _copy(folder: Path, files: Iterable[str], into: Path) -> Path:

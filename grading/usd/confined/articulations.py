@@ -25,10 +25,10 @@ def read_articulations(
             held[joint.path] = ends
             for path in ends:
                 links[path] |= ends
-    for path, members in held.items():
+    for path, ends in held.items():
         for node in lineage(reading.nodes[path]):
             if node.path in seeds:
-                seeds[node.path] |= members
+                seeds[node.path] |= ends
     articulations = []
     claimed: dict[str, str] = {}
     for root in roots:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from pxr import UsdGeom, UsdShade
+from pxr import UsdGeom
 
 from grading.scene.arrays import Matrix, transform_points
 from grading.scene.geometry import Mesh
@@ -119,12 +119,10 @@ def _surfaces(reading: Reading, owners: list[Node]) -> list[Surface]:
         node.prim: _surface(Properties(reading, node, ProblemKind.COLLIDER))
         for node in reading.with_schema("PhysicsMaterialAPI")
     }
-    materials, bindings = UsdShade.MaterialBindingAPI.ComputeBoundMaterials(
-        [owner.prim for owner in owners], "physics"
-    )
+    bound = reading.bound_materials([owner.prim for owner in owners], "physics")
     bare = Surface()
-    found = [surfaces.get(material.GetPrim(), bare) for material in materials]
-    for owner, surface, binding in zip(owners, found, bindings, strict=True):
+    found = [surfaces.get(material.GetPrim(), bare) for material, _ in bound]
+    for owner, surface, (_, binding) in zip(owners, found, bound, strict=True):
         if surface is bare and binding and binding.GetName() == "material:binding:physics":
             message = "The physics material is missing, or lacks PhysicsMaterialAPI."
             reading.report(ProblemKind.COLLIDER, owner.path, message, binding.GetName())

@@ -26,6 +26,7 @@ _CAUSES = {
     rb"(?!#usda )": "its first line is not `#usda 1.0`",
 }
 _POSITION = re.compile(r":(\d+):(\d+): ([^\n]*)")
+_GRAMMAR_RULE = re.compile(r"parse error matching .*?(?= at '[^']*' in <|$)")  # Named by its C++ type.
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"{[(}])"))
 _BRACKET_STEPS = bytes.maketrans(b"{[(}])", b"\x01\x01\x01\xff\xff\xff")
 
@@ -92,6 +93,7 @@ def _refusal(name: str, text: bytes, said: str) -> str:
     if position is None:
         return f"USD cannot read {name}: {' '.join(said.split())[:300]}"
     line, column, fault = position.groups()
+    fault = _GRAMMAR_RULE.sub("unexpected text", fault)
     hint = _hint(text, int(line), fault)
     return f"USD cannot read {name}, line {line}, column {column}: {fault[:300].rstrip('. ')}.{hint}"
 

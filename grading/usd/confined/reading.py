@@ -1,13 +1,14 @@
 """One pass over a composed stage: its prims, where they are, and the lists that become the Scene."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from pxr import Ar, Sdf, Usd, UsdGeom, UsdPhysics
+from pxr import Ar, Sdf, Tf, Usd, UsdGeom, UsdPhysics, UsdShade
 
 from grading.records.errors import PackageError
 from grading.records.limits import current_limits, setting_name
@@ -16,8 +17,11 @@ from grading.scene.geometry import Mesh, Visual
 from grading.scene.materials import Image, Material
 from grading.scene.model import WORLD_FROM_STAGE, Problem, ProblemKind
 from grading.usd.confined.boundary import as_authored, is_blocked
+from grading.usd.confined.parsing import commentary
 from grading.usd.confined.stage import OpenStage
-from grading.usd.confined.traversal import Node, traverse
+from grading.usd.confined.traversal import Node, is_a, traverse
+
+_NOT_FINITE = re.compile("nan|inf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,7 @@ class Reading:
         self._boundary = opened.boundary
         self._placed: dict[Usd.Prim, Matrix] = {}
         self._triangles = 0
+        self._fill_transforms()
 
     def report(self, kind: ProblemKind, path: str, message: str, attribute: str | None = None) -> None:
         self.problems[Problem(kind, path, message, attribute)] = None
@@ -105,12 +110,39 @@ class Reading:
             return None
         return bytes(opened.GetBuffer()) if opened.GetSize() else b""
 
+    def bound_materials(
+        self, prims: list[Usd.Prim], purpose: str
+    ) -> list[tuple[UsdShade.Material, Usd.Relationship]]:
+        """Each prim's material and its binding; both are false where there is none."""
+        try:
+            return list(zip(*UsdShade.MaterialBindingAPI.ComputeBoundMaterials(prims, purpose), strict=True))
+        except Tf.ErrorException:
+            if len(prims) > 1:
+                return [found for prim in prims for found in self.bound_materials([prim], purpose)]
+            message = "A material binding at or above it is written as an attribute. It must be a `rel`."
+            self.report(ProblemKind.MATERIAL, str(prims[0].GetPath()), message, "material:binding")
+            return [(UsdShade.Material(), Usd.Relationship())]
+
+    def _fill_transforms(self) -> None:
+        """USD skips a malformed operation, and raises only the first time. Parents go first, to be blamed."""
+        for node in self.nodes.values():
+            if is_a(node.type_name, UsdGeom.Xformable):
+                try:
+                    self.transforms.GetLocalToWorldTransform(node.prim)
+                except Tf.ErrorException as error:
+                    message = f"Part of the transform is ignored. USD says: {commentary(error)[:200]}"
+                    self.report(
+                        ProblemKind.GEOMETRY, node.path, self._boundary.relative(message), "xformOpOrder"
+                    )
+
     def _report_transform(self, prim: Usd.Prim) -> None:
         """Blames the highest prim at fault: those below it only inherit."""
         while not np.isfinite(self.transforms.GetLocalToWorldTransform(prim.GetParent())).all():
             prim = prim.GetParent()
-        operations = UsdGeom.Xformable(prim).GetOrderedXformOps()
-        faulty = [one.GetName() for one in operations if not np.isfinite(one.GetOpTransform(self.time)).all()]
+        values = {one.GetName(): one.Get(self.time) for one in prim.GetAuthoredAttributes()}
+        faulty = [
+            name for name in values if name.startswith("xformOp:") and _NOT_FINITE.search(str(values[name]))
+        ]
         message = "The transform holds NaN or infinity."
         self.report(ProblemKind.GEOMETRY, str(prim.GetPath()), message, faulty[0] if faulty else None)
 

@@ -13,8 +13,7 @@ from typing import Any
 
 from pxr import Ar, Sdf
 
-from grading.records.errors import BadInputError, PackageError
-from grading.records.limits import current_limits, setting_name
+from grading.records.errors import PackageError
 from grading.scene.model import Problem, ProblemKind
 from grading.usd.confined.boundary import Boundary, blocked, climbs_out, is_absolute, is_blocked, outer_file
 from grading.usd.confined.outlines import Outline, outline_of
@@ -145,11 +144,7 @@ class Scan:
 
 def dependencies(folder: Path, root: str) -> list[str]:
     """The files that a root layer needs, itself included."""
-    files = sorted(Scan(folder, root).files)
-    limit = current_limits().unpacked_bytes
-    if sum((folder / file).stat().st_size for file in files) > limit:
-        raise BadInputError(f"The package is over {limit:,} bytes ({setting_name('unpacked_bytes')}).")
-    return files
+    return sorted(Scan(folder, root).files)
 
 
 def _is_packaged(source: ScannedLayer) -> bool:

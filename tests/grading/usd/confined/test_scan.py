@@ -33,7 +33,7 @@ def leaks(stage):
     values = [attribute.Get(1) for prim in stage.Traverse() for attribute in prim.GetAttributes()]
     values += [item for value in values if isinstance(value, Sdf.AssetPathArray) for item in value]
     values = [value for value in values if not isinstance(value, Sdf.AssetPathArray)]
-    return any(value.resolvedPath if isinstance(value, Sdf.AssetPath) else value == 424242 for value in values)
+    return any(getattr(value, "resolvedPath", value == 424242) for value in values)
 
 def outcome(folder):
     plain = leaks(Usd.Stage.Open(f"{folder}/root.usda"))

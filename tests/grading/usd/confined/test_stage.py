@@ -40,6 +40,7 @@ def refusal(folder, files):
         (GOOD.replace('"A"', "“A”"), ["line 2", "straight quotes"]),
         (GOOD.replace('"A"', '"Tür"').encode("latin-1"), ["line 2", "not UTF-8"]),
         (GOOD.replace("= 1", "= big"), ["line 4, column"]),
+        (GOOD.replace("double size = 1", "float a = (1, 2"), ["line 5, column 1: unexpected text at '}'"]),
         (b"PXR-USDC\0\0", ["binary layer"]),
     ],
 )
@@ -170,3 +171,10 @@ def test_impossible_units_and_transforms_are_problems(tmp_path):
     lost = prim("Xform", "A", moved("(nan, 0, 0)"), unit_cube("B"))
     scene = scene_of(tmp_path, lost, metadata='metersPerUnit = 0\nupAxis = "X"')
     assert faults(scene) == {("/", "metersPerUnit"), ("/", "upAxis"), ("/A", "xformOp:translate")}
+
+
+def test_a_malformed_transform_operation_is_skipped_as_usd_skips_it(tmp_path):
+    malformed = moved((1, 0, 0)).replace("float3 xformOp:scale = (1, 1, 1)", "float xformOp:scale = 2")
+    scene = scene_of(tmp_path, prim("Xform", "A", malformed, unit_cube("B")))
+    assert faults(scene) == {("/A", "xformOpOrder")}
+    assert scene.colliders[0].world_from_local[0].tolist() == [1, 0, 0, 1]
