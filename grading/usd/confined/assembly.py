@@ -1,5 +1,6 @@
 """The job that turns a package into a Scene."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _finished: list[Reading] = []
 
 def read_scene(folder: Path, layers: Sequence[str], thumbnails: bool = True) -> Scene:
     """`layers` is the root layer, or all that could be it."""
+    gc.disable()  # Nearly all that a read makes is kept, so collecting only costs time.
     parsed: list[Sdf.Layer] = []
     opened = open_stage(folder, find_root(folder, layers, keep=parsed))
     try:

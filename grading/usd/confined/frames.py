@@ -1,6 +1,7 @@
 """Rigid frames on prims that may be scaled, sheared or mirrored."""
 
 import math
+from functools import cache
 
 import numpy as np
 from pxr import Gf
@@ -21,14 +22,19 @@ def frame_on(
     reading: Reading, node: Node | None, position: Gf.Vec3d | None = None, rotation: Gf.Quatd | None = None
 ) -> Matrix:
     """In world space. The prim's scale moves the position but not the axes. No prim means the stage."""
-    placement = reading.transforms.GetLocalToWorldTransform(node.prim) if node else Gf.Matrix4d(1)
-    frame = _rotation_of(placement)
-    if rotation is not None:
-        frame = Gf.Matrix4d().SetRotate(rotation) * frame
+    placement, axes = _placement_and_axes(reading, node)
+    frame = Gf.Matrix4d(axes) if rotation is None else Gf.Matrix4d().SetRotate(rotation) * axes
     origin = placement.ExtractTranslation() if position is None else placement.TransformAffine(position)
-    frame *= _TO_WORLD_AXES[reading.units.up_axis]
-    frame.SetTranslateOnly(_TO_WORLD_AXES[reading.units.up_axis].TransformDir(origin) * reading.units.metres)
+    frame.SetTranslateOnly(origin * reading.units.metres)
     return np.array(frame).T
+
+
+@cache
+def _placement_and_axes(reading: Reading, node: Node | None) -> tuple[Gf.Matrix4d, Gf.Matrix4d]:
+    """In world axes, but still in the stage's units."""
+    placement = reading.transforms.GetLocalToWorldTransform(node.prim) if node else Gf.Matrix4d(1)
+    to_world_axes = _TO_WORLD_AXES[reading.units.up_axis]
+    return placement * to_world_axes, _rotation_of(placement) * to_world_axes
 
 
 def _rotation_of(placement: Gf.Matrix4d) -> Gf.Matrix4d:

@@ -27,8 +27,8 @@ def rewrite_paths(layer: Sdf.Layer, outline: Outline, rewrite: Rewrite) -> None:
     for spec in outline.with_clips:
         _rewrite_field(spec, "clips", rewrite)
     source = layer_source(layer.identifier)
-    if is_text(source) and b"asset" not in source:
-        return
+    if is_text(source) and source.count(b"asset") == source.count(b"assetInfo"):
+        return  # Declaring an asset attribute takes that word.
     for path in outline.properties:
         attribute = layer.GetAttributeAtPath(path)
         if attribute and attribute.typeName in _ASSET_TYPES:
