@@ -134,9 +134,7 @@ def main() -> None:
                     flush=True,
                 )
     total = {name: sum(row[name] for row in rows) for name in rows[0]}
-    print(
-        f"{total['reports']} reports show {total['frames']} frames, {total['distinct']} distinct."
-    )
+    print(f"{total['reports']} reports show {total['frames']} frames, {total['distinct']} distinct.")
     print(f"A frame: {total['frame'] / total['their frame']:.2f} of Cycles' CPU.")
     print(
         f"All evidence: {total['evidence']:.1f} s, {total['evidence'] / total['their evidence']:.2f} "
