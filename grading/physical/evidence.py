@@ -1,9 +1,7 @@
-"""The traces and the replay: how they are made, stored and read back."""
+"""The traces and the replay of judged trials."""
 
-import gzip
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,25 +9,13 @@ from scipy.spatial.transform import Rotation
 from grading.physical.observations import Observation, moved_points
 from grading.physical.settings import SAMPLE_S
 from grading.physical.verdicts import JudgedTrial, shown
-from grading.records.base import Record
 from grading.records.physical import Clip, Replay, Trace, Traces, Track, Version
 from grading.scene.arrays import Floats
 
-R = TypeVar("R", bound=Record)
-
-SUFFIX = ".json.gz"
 DECIMALS = 4
 """A tenth of a millimetre, and about a hundredth of a degree."""
 
 _AT_REST = (0, 0, 0, 0, 0, 0, 1)
-
-
-def pack(record: Record) -> bytes:
-    return gzip.compress(record.model_dump_json().encode(), compresslevel=6, mtime=0)
-
-
-def unpack(data: bytes, kind: type[R]) -> R:
-    return kind.model_validate_json(gzip.decompress(data))
 
 
 def traces_of(trials: Sequence[JudgedTrial]) -> Traces:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from grading.dataset.submissions import Evidence, Submission
 from grading.physical.engine import MUJOCO
-from grading.physical.evidence import SUFFIX, pack, replay_of, traces_of
+from grading.physical.evidence import replay_of, traces_of
 from grading.physical.plan import Plan
 from grading.physical.runs import Entrant, Run
 from grading.physical.settings import PHYSICAL_VERSION, simulation_enabled, simulator
@@ -53,8 +53,8 @@ def grade(submission: Submission, evidence: Evidence) -> PhysicalReport:
     broken = _enter(submission, submission.broken, reference, study.plan)
     judged = judge_trials(study, candidate, broken, requirements.tolerances)
     trials = tuple(trial.result for trial in judged)
-    traces = evidence.keep(pack(traces_of(judged)), SUFFIX)
-    replay = evidence.keep(pack(replay_of(judged)), SUFFIX)
+    traces = evidence.keep(traces_of(judged).to_gzip(), ".json.gz")
+    replay = evidence.keep(replay_of(judged).to_gzip(), ".json.gz")
     runs = {Version.CANDIDATE: candidate.run, Version.REFERENCE: study.run, Version.BROKEN: broken.run}
     failure = candidate.run.failure
     return PhysicalReport(

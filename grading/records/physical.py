@@ -1,7 +1,8 @@
 """What the physical grader reports, and the two files of evidence behind a report."""
 
+import gzip
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from grading.records.base import Artifact, Record, Share
 from grading.records.reports import Method, Report
@@ -111,6 +112,17 @@ class PhysicalReport(Report):
     """Gzipped `Replay`. Null if no trial was run."""
 
 
+class Gzipped(Record):
+    """Evidence that is mostly numbers, stored compressed."""
+
+    def to_gzip(self) -> bytes:
+        return gzip.compress(self.model_dump_json().encode(), compresslevel=6, mtime=0)
+
+    @classmethod
+    def from_gzip(cls, data: bytes) -> Self:
+        return cls.model_validate_json(gzip.decompress(data))
+
+
 class Trace(Record):
     """One quantity through one trial."""
 
@@ -124,7 +136,9 @@ class Trace(Record):
     """For each package that could be simulated. Null where there was nothing to measure."""
 
 
-class Traces(Record):
+class Traces(Gzipped):
+    """What the page plots, and offers as CSV."""
+
     trials: dict[str, tuple[Trace, ...]]
     """By trial id."""
 
@@ -153,7 +167,9 @@ class Clip(Record):
     """Those at which the candidate's surface is out of tolerance."""
 
 
-class Replay(Record):
+class Replay(Gzipped):
+    """Where every body was, through every trial."""
+
     interval_s: float
     """The time between frames."""
     clips: dict[str, Clip]

@@ -31,7 +31,7 @@ def check_body(body: Body) -> None:
 
 
 def add_masses(draft: Draft, links: Mapping[Link, Any]) -> None:
-    """A joint that closes a loop carries a copy of its child, which takes an equal share of the child's mass."""
+    """A joint that closes a loop carries a copy of its child, which takes an equal share of the mass."""
     leaders = _leaders(draft)
     solids = _welded_solids(draft, leaders)
     closing = [link for link in links if link.closes_loop]

@@ -2,8 +2,8 @@
 
 MuJoCo clamps the effort that a drive asks for at the start of a step, and integrates a clamped drive
 explicitly. A stiff drive on a light part then flips between its limits at every step: a robot's fingers shake
-by tens of degrees, and a drone's gimbal blows up. So the clamp is applied here, to the effort at the end of the
-step, as PhysX does. A step that turns out to have guessed wrongly which drives are saturated is taken again.
+by tens of degrees, and a drone's gimbal blows up. So the clamp is applied here, to the effort at the end of
+the step. A step that turns out to have guessed wrongly which drives are saturated is taken again.
 """
 
 from typing import Any
