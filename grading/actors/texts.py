@@ -9,14 +9,14 @@ from grading.sandbox import jobs
 from grading.usd.engine import USD
 from grading.usd.formats import is_layer
 from grading.usd.layers import layer_text
-from grading.usd.scenes import reader_version
+from grading.usd.scenes import reader_digest
 
 
 def file_text(package: Package, path: str, cache: Cache) -> str | None:
     """With Unix line endings. None for the likes of a texture. A damaged binary layer raises."""
     if is_layer(path):
         digest = next(file.sha256 for file in package.files if file.path == path)
-        key = canonical_hash([digest, reader_version()])
+        key = canonical_hash([digest, reader_digest()])
         text = cache.fetch("layer-text", key, str, lambda: layer_text(package, path))
     else:
         with (package.folder / path).open("rb") as stream:

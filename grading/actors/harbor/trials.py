@@ -186,7 +186,7 @@ def read_trials(path: Path) -> Iterator[Trial | Unplaced]:
 
 def _trial_folders(folder: Path, depth: int) -> Iterator[Path]:
     marks = (folder / "trial.log", folder / "agent", folder / "verifier")
-    if any(mark.exists() for mark in marks) or _read(folder, "config.json", TrialConfig):
+    if any(mark.exists() for mark in marks) or _read(folder, "config.json", TrialConfig) is not None:
         yield folder
     elif depth:
         for child in sorted(folder.iterdir()):
