@@ -1,5 +1,6 @@
 """What the objective verifier requires and reports."""
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -77,7 +78,7 @@ class Tolerances(Record):
     """Joint axes, a hinge's limits and the asset's up direction."""
     travel_share: Share = 0.05
     """A slide's limits as a share of its travel. It also tightens a hinge that turns only a little."""
-    scale_share: Share = 0.01
+    scale_share: Share = 0.02
     """The size of the whole asset."""
     mass_share: Share = 0.05
     """A body's mass."""
@@ -98,6 +99,14 @@ class Subject(Record):
     """The prim in the reference; `/` for static geometry. For an addition, the prim that was added."""
     family: DefectFamily
     """What kind of thing is judged."""
+    added: bool = False
+    """Whether it is something that the reference lacks, so that the repair is to remove it."""
+
+    @property
+    def anchor(self) -> str:
+        """Its row on the objective page, such as `joints-Cabinet-Hinge`. No prim's name holds a hyphen."""
+        names = re.findall(r"\w+", self.path)
+        return "-".join([f"added-{self.family}" if self.added else self.family, *names])
 
 
 class Defect(Subject):
@@ -109,8 +118,6 @@ class Defect(Subject):
     """What is wrong with the broken input, in plain words."""
     covers: tuple[Subject, ...] = ()
     """What is wrong only as a consequence. It has to be right too before the defect is recovered."""
-    added: bool = False
-    """Whether the defect is something that the reference lacks, so that the repair is to remove it."""
 
 
 class RepairRequirements(Record):

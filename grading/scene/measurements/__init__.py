@@ -1,0 +1,1 @@
+"""Facts about a Scene that do not depend on how it was authored."""
