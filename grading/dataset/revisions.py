@@ -1,6 +1,8 @@
 """Adding task revisions, and what qualifies them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from grading.dataset import layout, writer
 from grading.dataset.folder import Dataset
@@ -79,6 +81,34 @@ def add_fixture(dataset: Dataset, fixture: Fixture, package: Package) -> None:
     contents: writer.Contents = {layout.PACKAGE: package, "fixture.json": fixture}
     with writer.staged(dataset, contents) as staging, writer.lock(dataset):
         writer.place(dataset, staging, layout.fixture_folder(fixture))
+
+
+class FixtureShelf:
+    """Stores one run's generated fixtures. They are mostly the same files, so those are hard links."""
+
+    def __init__(self, dataset: Dataset, task: Task) -> None:
+        self._dataset, self._task = dataset, task
+        self._names: set[str] = set()
+        self._stored: dict[str, Path] = {}
+
+    def add(self, fixture: Fixture, package: Package) -> None:
+        add_fixture(self._dataset, fixture, package)
+        self._names.add(fixture.name)
+        folder = self._dataset.root / layout.fixture_folder(fixture) / layout.PACKAGE
+        # On a disk without hard links the copies stay.
+        with writer.staged(self._dataset, {}) as staging, suppress(OSError):
+            for file in package.files:
+                first = self._stored.setdefault(file.sha256, folder / file.path)
+                if first != folder / file.path:
+                    (staging / "link").hardlink_to(first)
+                    (staging / "link").replace(folder / file.path)
+
+    def drop_other_generated(self) -> None:
+        """Those of an earlier run that this one did not make."""
+        for fixture in self._dataset.fixtures(self._task):
+            if fixture.uploaded_by is None and fixture.name not in self._names:
+                with writer.staged(self._dataset, {}) as outgoing:
+                    (self._dataset.root / layout.fixture_folder(fixture)).rename(outgoing / "dropped")
 
 
 def set_qualification(dataset: Dataset, task: Task, qualification: Qualification) -> None:

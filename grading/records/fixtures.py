@@ -5,16 +5,20 @@ from enum import StrEnum
 from grading.records.base import Digest, Manifest, Record, Share, Slug
 
 
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+
+
 class FixtureKind(StrEnum):
     RECONSTRUCTION = "reconstruction"
     EQUIVALENT = "equivalent"
     CHEAT = "cheat"
     PARTIAL = "partial"
 
-
-class Verdict(StrEnum):
-    PASS = "pass"
-    FAIL = "fail"
+    @property
+    def expected(self) -> Verdict:
+        return Verdict.PASS if self in (self.RECONSTRUCTION, self.EQUIVALENT) else Verdict.FAIL
 
 
 class Fixture(Record):
@@ -45,6 +49,10 @@ class FixtureOutcome(Record):
     """What this verifier said."""
     score: Share
     """Its objective score."""
+    kind: FixtureKind | None = None
+    """What sort of submission it stands for."""
+    finding: str = ""
+    """The first thing that the verifier held against it. Empty if it passed."""
 
 
 class Qualification(Record):

@@ -1,0 +1,180 @@
+"""Other ways to author the same asset. A sound verifier passes every one."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+
+from grading.authoring.anatomy import Anatomy, Part, shift
+from grading.authoring.injuries.bodies import keep_mass
+from grading.dataset.cache import NO_CACHE, Cache
+from grading.records.errors import BadInputError
+from grading.records.package import Package
+from grading.scene.arrays import Floats, Integers, transform_points
+from grading.scene.geometry import ShapeKind
+from grading.scene.physics import Collider
+from grading.scene.shapes import shape_mesh
+from grading.scene.solids import solid_of
+from grading.usd.edits import edit_package
+from grading.usd.scenes import read_scene
+from grading.usd.steps import (
+    Layout,
+    MoveFrames,
+    ReplaceCollider,
+    Step,
+    Sweep,
+    UseDensity,
+)
+
+Plan = Callable[[Anatomy], list[Step] | None]
+"""The steps of a rewrite, or None where the asset has nothing that it applies to."""
+
+
+@dataclass(frozen=True)
+class Equivalent:
+    summary: str
+    plan: Plan = lambda _: []
+    layout: Layout = Layout.COMPACT
+
+
+def _always(sweep: Sweep) -> Plan:
+    return lambda _: [sweep]
+
+
+def _slide_anchors(anatomy: Anatomy) -> list[Step] | None:
+    hinges = [joint for joint in anatomy.hinges_and_slides if joint.freedoms[0].turns]
+    slid = [MoveFrames(joint.path, (0, 1), shift(joint.axis_world * anatomy.size_m / 5)) for joint in hinges]
+    return [*slid] or None
+
+
+def _use_densities(anatomy: Anatomy) -> list[Step] | None:
+    steps: list[Step] = []
+    for part in anatomy.parts.values():
+        volumes_m3 = {
+            collider.path: solid_of(anatomy.scene.meshes[collider.mesh])
+            .moved(collider.world_from_local)
+            .amount
+            for collider in part.colliders
+        }
+        if part.body and volumes_m3 and min(volumes_m3.values()) > 0:
+            steps.append(UseDensity(part.path, volumes_m3))
+    return steps or None
+
+
+def _merge_colliders(anatomy: Anatomy) -> list[Step] | None:
+    for part in _reshapable_parts(anatomy):
+        surfaces = {(one.static_friction, one.dynamic_friction, one.restitution) for one in part.colliders}
+        solids = [solid for collider in part.colliders if (solid := _convex_solid(anatomy, collider))]
+        if len(solids) == len(part.colliders) > 1 and len(surfaces) == 1:
+            starts = np.cumsum([0, *(len(points) for points, _ in solids)])
+            points = np.vstack([points for points, _ in solids])
+            triangles = np.vstack([faces + start for (_, faces), start in zip(solids, starts, strict=False)])
+            first, *others = (collider.path for collider in part.colliders)
+            merged = ReplaceCollider(first, ((points, triangles),), "convexDecomposition")
+            return [merged, *(ReplaceCollider(path, (), "") for path in others), *keep_mass(part)]
+    return None
+
+
+def _split_collider(anatomy: Anatomy) -> list[Step] | None:
+    for part in _reshapable_parts(anatomy):
+        for collider in part.colliders:
+            shape = anatomy.scene.meshes[collider.mesh].shape
+            if shape and shape.kind is ShapeKind.BOX:
+                corners = shape_mesh(shape).points
+                halves = [
+                    np.where(side * corners[:, :1] > 0, corners, corners * [0, 1, 1]) for side in (-1, 1)
+                ]
+                hulls = [_hull(transform_points(collider.world_from_local, half)) for half in halves]
+                if hulls[0] and hulls[1]:
+                    return [
+                        ReplaceCollider(collider.path, (hulls[0], hulls[1]), "convexHull"),
+                        *keep_mass(part),
+                    ]
+    return None
+
+
+# In the order in which several are applied: any rewrite flattens away the packaging of an earlier one.
+EQUIVALENTS = {
+    "flattened": Equivalent("Sublayers, payloads, variants and instances are flattened away."),
+    "renamed": Equivalent("Every prim has another name.", _always(Sweep.RENAME)),
+    "regrouped": Equivalent("Each body is in a new group with its own transform.", _always(Sweep.REGROUP)),
+    "other-length-unit": Equivalent(
+        "Metres become centimetres, or the reverse.", _always(Sweep.CHANGE_LENGTH_UNIT)
+    ),
+    "other-mass-unit": Equivalent("Kilograms become grams, or the reverse.", _always(Sweep.CHANGE_MASS_UNIT)),
+    "other-up-axis": Equivalent("The stage has the other up axis.", _always(Sweep.CHANGE_UP_AXIS)),
+    "swapped-bodies": Equivalent(
+        "body0 and body1 are swapped, with limits to match.", _always(Sweep.SWAP_BODIES)
+    ),
+    "negated-axes": Equivalent("Joint axes are negated, with limits to match.", _always(Sweep.NEGATE_AXES)),
+    "slid-anchors": Equivalent("Each hinge's anchor is slid along its axis.", _slide_anchors),
+    "density-for-mass": Equivalent("Densities stand in for masses.", _use_densities),
+    "reordered-meshes": Equivalent("Points and faces are in another order.", _always(Sweep.REORDER_MESHES)),
+    "retriangulated": Equivalent("Faces are cut into other triangles.", _always(Sweep.RETRIANGULATE)),
+    "split-collider": Equivalent("Two convex meshes fill the space of one box collider.", _split_collider),
+    "merged-colliders": Equivalent("One mesh fills the space of a part's colliders.", _merge_colliders),
+    "instanced": Equivalent("Shapes are instances.", _always(Sweep.INSTANCE)),
+    "layered": Equivalent("The physics is a layer over a payload.", layout=Layout.LAYERED),
+    "usdc": Equivalent("One binary layer.", layout=Layout.USDC),
+    "usdz": Equivalent("One usdz, textures included.", layout=Layout.USDZ),
+}
+
+
+def rewrite(package: Package, anatomy: Anatomy, name: str, into: Path) -> Package | None:
+    """None where the rewrite does not apply."""
+    equivalent = EQUIVALENTS[name]
+    steps = equivalent.plan(anatomy)
+    return None if steps is None else edit_package(package, steps, into, equivalent.layout)
+
+
+def rewrite_package(
+    package: Package, names: Sequence[str], into: Path, cache: Cache = NO_CACHE
+) -> Package | None:
+    """Several rewrites, one on top of another. None if none applies."""
+    if unknown := set(names) - EQUIVALENTS.keys():
+        raise BadInputError(
+            f"There is no rewrite {min(unknown)!r}. The choices are: {', '.join(EQUIVALENTS)}."
+        )
+    latest = package
+    with tempfile.TemporaryDirectory(prefix="simrepair-rewrite-") as scratch:
+        for name in (name for name in EQUIVALENTS if name in names):
+            anatomy = Anatomy(read_scene(latest, cache))
+            latest = rewrite(latest, anatomy, name, Path(scratch, name)) or latest
+        if latest is package:
+            return None
+        shutil.copytree(latest.folder, into, dirs_exist_ok=True)
+    return Package(into, latest.root, latest.files)
+
+
+def _reshapable_parts(anatomy: Anatomy) -> list[Part]:
+    """Bodies whose colliders are prims below them, with no filter of their own."""
+    filtered = {path for pair in anatomy.scene.filtered_pairs for path in pair}
+    return [
+        part
+        for part in anatomy.parts.values()
+        if part.body and not {one.path for one in part.colliders} & {part.path, *filtered}
+    ]
+
+
+def _convex_solid(anatomy: Anatomy, collider: Collider) -> tuple[Floats, Integers] | None:
+    mesh = anatomy.scene.meshes[collider.mesh]
+    is_convex = mesh.shape or collider.approximation == "convexHull"
+    return _hull(transform_points(collider.world_from_local, mesh.points)) if is_convex else None
+
+
+def _hull(points: Floats) -> tuple[Floats, Integers] | None:
+    """With its faces outward. None for points that enclose no space."""
+    try:
+        hull = ConvexHull(points)
+    except QhullError:
+        return None
+    first, second, third = points[hull.simplices.T]
+    outward = (np.cross(second - first, third - first) * hull.equations[:, :3]).sum(axis=1) > 0
+    used, triangles = np.unique(
+        np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1]), return_inverse=True
+    )
+    return points[used], triangles.reshape(-1, 3)

@@ -1,0 +1,1 @@
+"""Damaging, repairing and re-authoring a flattened copy of a package."""
