@@ -12,9 +12,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.conversion import BLENDER
 from benchmarks.measuring import cost_of, exit_with
@@ -34,13 +35,19 @@ from grading.render.shots import LAMPS, Film, Shot
 from grading.scene.model import Scene
 from grading.usd.scenes import read_scene
 from grading.visual.exhibits import repair_exhibits
-from grading.visual.staging import THUMBNAIL_SHOT, place_cameras, shots_of
+from grading.visual.staging import place_cameras, shots_of
 
 SCRIPT = Path(__file__).parent / "peer_scripts" / "blender_render.py"
 FILM = Film(STANDARD.frame_size, STANDARD.samples)
 
-Take = tuple[Scene, dict[str, Shot]]
-"""A scene and its shots, by the key of the frame that each gives."""
+
+@dataclass(frozen=True)
+class Take:
+    scene: Scene
+    shots: dict[str, Shot]
+    """By the key of the frame that each gives."""
+    shown: int
+    """How many of them a report shows: of the broken input's, only the one in the thumbnail."""
 
 
 def submissions_to(dataset: Dataset, task: Task, cache: Cache) -> Iterator[Submission]:
@@ -50,32 +57,29 @@ def submissions_to(dataset: Dataset, task: Task, cache: Cache) -> Iterator[Submi
 
 
 def takes_of(submission: Submission) -> Iterator[Take]:
-    """The frames of one report: the reference's, the candidate's, and one of the broken input."""
+    """The frames of one report: the reference's, the candidate's, and the broken input's sweep."""
     assert submission.reference is not None
     reference = read_scene(submission.reference, submission.cache)
     cameras = place_cameras(reference)
-    thumbnail = slice(THUMBNAIL_SHOT, THUMBNAIL_SHOT + 1)
-    shown = [(submission.reference, slice(None)), (submission.candidate, slice(None))]
-    for package, wanted in [*shown, (submission.broken, thumbnail)]:
+    skipped = [(submission.reference, 0), (submission.candidate, 0), (submission.broken, len(cameras.stills))]
+    for package, first in skipped:
         try:
             scene = read_scene(package, submission.cache)
         except PackageError:
             return
         fingerprint = Fingerprint.of(scene)
-        yield (
-            scene,
-            {fingerprint.key(shot, FILM): shot for shot in shots_of(scene, reference, cameras)[wanted]},
-        )
+        shots = {fingerprint.key(shot, FILM): shot for shot in shots_of(scene, reference, cameras)[first:]}
+        yield Take(scene, shots, shown=1 if first else len(shots))
 
 
 def cycles_costs(takes: list[Take], folder: Path) -> dict[str, float]:
     """CPU seconds for each distinct frame."""
     assets, planned = [], set[str]()
-    for scene, shots in takes:
-        if fresh := {key: _as_json(shot) for key, shot in shots.items() if key not in planned}:
+    for take in takes:
+        if fresh := {key: _as_json(shot) for key, shot in take.shots.items() if key not in planned}:
             planned.update(fresh)
             glb = folder / f"{len(planned)}.glb"
-            glb.write_bytes(scene_to_glb(replace(scene, colliders=())))
+            glb.write_bytes(scene_to_glb(replace(take.scene, colliders=())))
             assets.append({"glb": str(glb), "shots": fresh})
     film = {"size": FILM.size, "samples": FILM.samples, "field_of_view_deg": FIELD_OF_VIEW_DEG}
     (folder / "plan.json").write_text(json.dumps({**film, "lamps": LAMPS, "assets": assets}))
@@ -97,17 +101,17 @@ def measure(dataset: Dataset, task: Task, folder: Path) -> dict[str, float]:
     if not takes:
         return {}
     theirs = cycles_costs(takes, folder)
-    reference, shots = takes[0]
+    reference, shots = takes[0].scene, takes[0].shots
     return {
         "frame": cost_of(partial(render_frames, reference, list(shots.values()), FILM, NO_CACHE)).cpu_s
         / len(shots),
         "their frame": sum(theirs[key] for key in shots) / len(shots),
         "evidence": sum(cost_of(partial(repair_exhibits, one, Evidence())).cpu_s for one in submissions),
-        "their evidence": sum(theirs[key] for _, shown in takes for key in shown),
+        "their evidence": sum(fmean(theirs[key] for key in take.shots) * take.shown for take in takes),
         "their distinct": sum(theirs.values()),
         "picture": cost_of(partial(render_picture, reference)).cpu_s,
         "reports": len(submissions),
-        "frames": sum(len(shown) for _, shown in takes),
+        "frames": sum(take.shown for take in takes),
         "distinct": len(theirs),
         "rendered": len(list((folder / "cache/frames").iterdir())),
     }
@@ -136,10 +140,9 @@ def main() -> None:
     total = {name: sum(row[name] for row in rows) for name in rows[0]}
     print(f"{total['reports']} reports show {total['frames']} frames, {total['distinct']} distinct.")
     print(f"A frame: {total['frame'] / total['their frame']:.2f} of Cycles' CPU.")
-    print(
-        f"All evidence: {total['evidence']:.1f} s, {total['evidence'] / total['their evidence']:.2f} "
-        f"of Cycles' CPU, or {total['evidence'] / total['their distinct']:.2f} if Cycles too rendered no frame twice."
-    )
+    ours = total["evidence"]
+    print(f"All evidence: {ours:.1f} s, {ours / total['their evidence']:.2f} of Cycles' CPU.")
+    print(f"If Cycles too rendered no frame twice: {ours / total['their distinct']:.2f}.")
     exit_with(
         {
             "On every task, a frame takes less CPU than in Cycles": all(

@@ -1,10 +1,11 @@
 """What a mechanism task asks for."""
 
+import unicodedata
 from collections import Counter
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from grading.records.base import Record
 
@@ -13,8 +14,18 @@ MECHANISM_VERSION = 1
 
 MOST_ITEMS = 50
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
-Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    if not line:
+        raise ValueError("is empty")
+    if any(unicodedata.category(character) == "Cc" for character in line):
+        raise ValueError("holds a control character")
+    return line
+
+
+Name = Annotated[str, StringConstraints(max_length=120), AfterValidator(_one_line)]
+Prose = Annotated[str, StringConstraints(max_length=2000), AfterValidator(_one_line)]
 
 
 class Rubric(StrEnum):

@@ -128,7 +128,8 @@ def _outermost(points: Floats) -> Floats:
     compass = np.indices((5, 5, 5), dtype=np.float32).reshape(3, -1).T[:62] - 2
     offsets = np.ascontiguousarray((points - points[0]).T, dtype=np.float32)
     reaches = (direction @ offsets for direction in compass)
-    return points[np.unique([(reach.argmin(), reach.argmax()) for reach in reaches])]
+    outermost: Floats = points[np.unique([(reach.argmin(), reach.argmax()) for reach in reaches])]
+    return outermost
 
 
 def _nearest(seen: Floats) -> Integers:

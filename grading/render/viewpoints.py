@@ -40,7 +40,7 @@ def sweep_views(survey: Survey, poses: Sequence[Pose], moving: Sequence[str]) ->
     shares = visibility[:, visibility.any(axis=0)]
     shares = shares / shares.max(axis=0)
     # The rest counts too, or a laptop would be shown from behind, where its lid hides all else.
-    rest = np.delete(seen, columns, axis=2).sum(axis=2).min(axis=0)
+    rest = np.delete(seen, columns, axis=2).sum(axis=2).mean(axis=0)
     favour = _HABIT * (1 + rest / (rest.max() or 1))
     chosen: list[Direction] = []
     while shares.size and len(chosen) < MOST_SWEEP_VIEWS:

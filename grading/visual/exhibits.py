@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from grading.dataset.cache import Cache
 from grading.dataset.submissions import Evidence, Submission
 from grading.records.base import Artifact
 from grading.records.digests import canonical_hash
@@ -17,9 +18,10 @@ from grading.render.footage import program_paths, sample_footage
 from grading.render.frames import render_frames
 from grading.render.quality import current_quality
 from grading.render.shots import Film
+from grading.scene.model import Scene
 from grading.usd.scenes import read_scene
 from grading.visual.rubrics import FRAME_COUNTS
-from grading.visual.staging import SHARES, THUMBNAIL_SHOT, Cameras, place_cameras, shots_of
+from grading.visual.staging import SHARES, Cameras, place_cameras, shots_of
 
 EVIDENCE_VERSION = 1
 """Raised by any change to cameras, light or sweep that a judge could notice."""
@@ -40,42 +42,34 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
     """A `PackageError` escapes only if the reference is at fault."""
     assert submission.reference is not None
     cache, quality = submission.cache, current_quality()
-    film = Film(quality.frame_size, quality.samples)
     reference = read_scene(submission.reference, cache)
     key = canonical_hash([EVIDENCE_VERSION, renderer_digest(), submission.reference.digest])
     cameras = cache.fetch("cameras", key, Cameras, lambda: place_cameras(reference))
-    expected = render_frames(reference, shots_of(reference, reference, cameras), film, cache)
-    exhibits = Exhibits(_sweep_film(expected, cameras, evidence), unreadable=submission.unreadable)
+    stills, sweep = slice(len(cameras.stills)), slice(len(cameras.stills), None)
+
+    def frames_of(scene: Scene, wanted: slice) -> list[bytes]:
+        shots = shots_of(scene, reference, cameras)[wanted]
+        return render_frames(scene, shots, Film(quality.frame_size, quality.samples), cache)
+
+    expected = frames_of(reference, slice(None))
+    exhibits = Exhibits(_sweep_film(expected[sweep], evidence), unreadable=submission.unreadable)
     if exhibits.unreadable:
         return exhibits
     try:
-        candidate = read_scene(submission.candidate, cache)
-        found = render_frames(candidate, shots_of(candidate, reference, cameras), film, cache)
+        found = frames_of(read_scene(submission.candidate, cache), slice(None))
     except PackageError as error:
-        exhibits.unreadable = str(error)
-        return exhibits
-
-    exhibits.candidate_film = _sweep_film(found, cameras, evidence)
-    pairs = list(zip(expected, found, strict=True))[: len(cameras.stills)]
-    for view, pair, difference in zip(cameras.stills, pairs, differences(pairs, cache), strict=True):
-        still = Still(
-            view=view,
-            reference=evidence.keep(pair[0], ".png"),
-            candidate=evidence.keep(pair[1], ".png"),
-            silhouette_difference=difference.silhouette,
-            colour_difference=difference.colour,
-        )
-        exhibits.stills.append(still)
-    damaged = None
+        return replace(exhibits, unreadable=str(error))
+    damaged: list[bytes] = []
     with suppress(PackageError):  # The damage may be that it cannot be opened.
-        broken = read_scene(submission.broken, cache)
-        shot = shots_of(broken, reference, cameras)[THUMBNAIL_SHOT]
-        [damaged] = render_frames(broken, [shot], film, cache)
-    thumbnail = sheet(
-        [damaged, found[THUMBNAIL_SHOT], expected[THUMBNAIL_SHOT]], 3, film.size * 2 // 3, cache
+        damaged = frames_of(read_scene(submission.broken, cache), sweep)
+
+    panels = _most_telling(damaged, found[sweep], expected[sweep], cache)
+    return replace(
+        exhibits,
+        candidate_film=_sweep_film(found[sweep], evidence),
+        stills=_stills(cameras, list(zip(expected[stills], found[stills], strict=True)), cache, evidence),
+        thumbnail=evidence.keep(sheet(panels, len(panels), quality.frame_size * 2 // 3, cache), ".png"),
     )
-    exhibits.thumbnail = evidence.keep(thumbnail, ".png")
-    return exhibits
 
 
 def mechanism_exhibits(submission: Submission, rubric: Rubric, evidence: Evidence) -> Exhibits:
@@ -96,12 +90,43 @@ def mechanism_exhibits(submission: Submission, rubric: Rubric, evidence: Evidenc
     return exhibits
 
 
-def _sweep_film(pngs: Sequence[bytes], cameras: Cameras, evidence: Evidence) -> Filmstrip:
-    views = len(cameras.sweeps)
+def _stills(
+    cameras: Cameras, pairs: list[tuple[bytes, bytes]], cache: Cache, evidence: Evidence
+) -> list[Still]:
+    return [
+        Still(
+            view=view,
+            reference=evidence.keep(expected, ".png"),
+            candidate=evidence.keep(found, ".png"),
+            silhouette_difference=difference.silhouette,
+            colour_difference=difference.colour,
+        )
+        for view, (expected, found), difference in zip(
+            cameras.stills, pairs, differences(pairs, cache), strict=True
+        )
+    ]
+
+
+def _most_telling(
+    damaged: list[bytes], found: list[bytes], expected: list[bytes], cache: Cache
+) -> list[bytes | None]:
+    """The three sweeps at the moment when the broken input looks least like the reference."""
+    middle = len(SHARES) // 2
+    if not damaged:
+        return [None, found[middle], expected[middle]]
+    gaps = [
+        gap.silhouette + (gap.colour or 0)
+        for gap in differences(list(zip(damaged, expected, strict=True)), cache)
+    ]
+    moment = gaps.index(max(gaps)) if any(gaps) else middle
+    return [damaged[moment], found[moment], expected[moment]]
+
+
+def _sweep_film(pngs: Sequence[bytes], evidence: Evidence) -> Filmstrip:
+    views = len(pngs) // len(SHARES)
     prefixes = [f"Camera {view + 1}, " if views > 1 else "" for view in range(views)]
     captions = [f"{prefix}{share:.0%} of the range" for prefix in prefixes for share in SHARES]
-    frames = _kept(pngs[len(cameras.stills) :], captions, evidence)
-    return Filmstrip(frames=frames, views=views, rendered_by_us=True)
+    return Filmstrip(frames=_kept(pngs, captions, evidence), views=views, rendered_by_us=True)
 
 
 def _kept(pngs: Sequence[bytes], captions: Sequence[str], evidence: Evidence) -> tuple[Frame, ...]:

@@ -27,9 +27,6 @@ _FILL = 0.84
 _SURROUNDINGS = 1.0
 """How much is shown on each side of the moving parts at most, as a multiple of the space that they sweep."""
 
-THUMBNAIL_SHOT = len(_STILLS) + len(SHARES) - 2
-"""Late in the sweep, since a joint's damage does not show at rest. Not its end: a full turn is no turn."""
-
 
 @dataclass(frozen=True)
 class Cameras:
@@ -67,10 +64,18 @@ def _near(motion: Floats, everything: Floats) -> Floats:
 
 
 def _sweep(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
-    """Joint frames that disagree are pulled together first, as in a simulator, so a wrong anchor shows."""
-    mechanism = build_mechanism(scene, assembled=True, roots=roots)
-    sweeps = sweep_joints(mechanism)
-    return [swept_pose(mechanism, dict.fromkeys(sweeps, share)) for share in SHARES]
+    """The first half is as authored, and the second with each joint's frames pulled together, as simulated.
+
+    The two are the same unless frames disagree. Then a displaced part shows only in the first, and an anchor
+    that is wrong on the moving side only in the second.
+    """
+    middle = len(SHARES) // 2
+    poses: list[Pose] = []
+    for assembled, shares in ((False, SHARES[:middle]), (True, SHARES[middle:])):
+        mechanism = build_mechanism(scene, assembled=assembled, roots=roots)
+        sweeps = sweep_joints(mechanism)
+        poses += [swept_pose(mechanism, dict.fromkeys(sweeps, share)) for share in shares]
+    return poses
 
 
 def _held_like(reference: Scene, other: Scene) -> list[str]:

@@ -58,5 +58,5 @@ def _contour(alpha: Floats) -> Image.Image:
     """
     around = np.pad(alpha, 1)
     grown = np.maximum.reduce([around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]])
-    colours = np.where(grown[..., None] > 0, np.uint8(_CONTOUR), np.uint8(BACKDROP_SRGB))
+    colours = np.where(grown[..., None] > 0, _CONTOUR, BACKDROP_SRGB).astype(np.uint8)
     return Image.fromarray(np.dstack([colours, (grown * 255 * _CONTOUR_OPACITY).astype(np.uint8)]))

@@ -63,7 +63,7 @@ def _merged(scene: Scene, visuals: list[Visual], look: Look, centre: Vector, sur
         )
     )
     merged = mi.Mesh("visuals", len(points), len(triangles), properties, look.smooth, look.mapped)
-    buffers = {"vertex_positions": points - centre}
+    buffers: dict[str, Floats] = {"vertex_positions": points - centre}
     if look.smooth:
         normals = np.vstack([_turned_normals(*pair) for pair in placed])
         buffers["vertex_normals"] = _facing_front(normals, points, triangles)

@@ -39,7 +39,7 @@ def is_see_through(material: Material) -> bool:
 def reflectance(material: Material, colours: Floats) -> Floats:
     """A material's colour under a texture's or a mesh's. Glow brightens it but lights nothing else."""
     glow = (0.0, 0.0, 0.0) if material.emissive_texture else material.emissive
-    tinted = colours[..., :3] * np.float32(material.base_colour) + np.float32(glow)
+    tinted = colours[..., :3] * np.array(material.base_colour, np.float32) + np.array(glow, np.float32)
     lifted: Floats = np.nan_to_num(tinted).clip(0, 1) * (1 - _LEAST_REFLECTANCE) + _LEAST_REFLECTANCE
     return lifted
 

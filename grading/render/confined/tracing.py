@@ -36,7 +36,7 @@ def trace(scene: Scene, shots: Sequence[Shot], film: Film) -> list[bytes]:
     parameters = mi.traverse(stage)
     frames = []
     for number in range(len(shots)):
-        corners = [np.empty((0, 3))]
+        corners: list[Floats] = [np.empty((0, 3))]
         for index, (assembly, views) in enumerate(assemblies):
             corners.append(transform_points(views[number], assembly.bounds.corners))
             placed = mi.ScalarTransform4f(views[number]).translate(assembly.bounds.centre)
@@ -55,7 +55,9 @@ def _assemblies(
             by_body[visual.body].append(visual)
     together: dict[bytes, tuple[list[Visual], list[Matrix]]] = {}
     for body, visuals in by_body.items():
-        views = [shot.camera.view_from_world @ shot.pose.get(body or "", np.eye(4)) for shot in shots]
+        views: list[Matrix] = [
+            shot.camera.view_from_world @ shot.pose.get(body or "", np.eye(4)) for shot in shots
+        ]
         if np.isfinite(views).all():
             together.setdefault(np.array(views).tobytes(), ([], views))[0].extend(visuals)
     return [

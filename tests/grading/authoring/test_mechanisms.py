@@ -97,6 +97,7 @@ def test_inputs_that_make_no_task_are_refused(create, tmp_path):
         "\ufeff" + COMPONENTS.replace("\n", "\r\n"),
         "My chain\n\n" + COMPONENTS.replace("id,label,action", '"ID", Label ,ACTION,') + ",,\n",
         COMPONENTS.replace(",", ";").replace('"Rolls down; then drops"', "Rolls down, then drops"),
+        COMPONENTS.replace(" ", "\u00a0"),
         COMPONENTS.replace(",", "\t").replace("down\t", "down,"),
     ],
 )
@@ -117,6 +118,7 @@ def test_a_table_as_people_save_it_reads_the_same(tmp_path, text):
         ("a.csv", 'kind,text\nfinal,"It rests\nfinal,It stays', "Check its quotes"),
         ("a.csv", "kind,text\n\nlast,It rests", "line 3: kind"),
         ("a.json", '[{"kind": "final"}]', "item 1: text"),
+        ("a.csv", "kind,text\nfinal,It rests\0", "line 2: text: holds a control character"),
         ("a.json", "[{},]", "is not JSON"),
     ],
 )

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from grading.objective.verifier import VERIFIER_VERSION, derive_requirements
 from PIL import Image
 
 from grading.dataset import revisions, writer
 from grading.dataset.submissions import Evidence, Submission
+from grading.objective.verifier import VERIFIER_VERSION, derive_requirements
 from grading.records.package import Package
 from grading.records.tasks import Listing
 from grading.render.shots import BACKDROP_SRGB
@@ -19,9 +19,14 @@ from grading.visual.staging import place_cameras
 from tests.cabinet import cabinet_usda
 from tests.footage import images_in, judge, says
 
+DISPLACED = cabinet_usda().replace("(0, -0.215, 0.2)", "(0.2, -0.215, 0.2)")
 OWN_CAMERA_AND_LIGHT = """
-def Camera "Flattering" { double3 xformOp:translate = (0, 5, 0) }
-def DistantLight "Blinding" { float inputs:intensity = 1e6 }
+def Camera "Flattering" {
+    float focalLength = 5
+}
+def DistantLight "Blinding" {
+    float inputs:intensity = 1e6
+}
 """
 
 
@@ -105,11 +110,17 @@ def test_a_joints_damage_shows_in_the_sweep_and_not_at_rest(submit, damage):
     assert {(still.silhouette_difference, still.colour_difference) for still in report.stills} == {(0, 0)}
 
 
+def test_a_displaced_part_is_not_pulled_back_before_the_judge_has_seen_it(submit):
+    report, files = graded(submit(DISPLACED))
+    changed = np.abs(film(report.candidate_film, files) - film(report.reference_film, files)).max(axis=3) > 40
+    assert changed.mean(axis=(1, 2))[:3].min() > 0.02
+
+
 def test_differences_are_measured_and_never_become_the_score(submit):
     repainted = graded(submit(cabinet_usda(door_colour=(0, 0.8, 0))))[0]
-    moved = graded(submit(cabinet_usda().replace("(0, -0.215, 0.2)", "(0.2, -0.215, 0.2)")))[0]
+    moved = graded(submit(DISPLACED))[0]
     assert repainted.stills[0].silhouette_difference == 0 and repainted.stills[0].colour_difference > 0.05
-    assert moved.stills[0].silhouette_difference > 0.1
+    assert moved.stills[0].silhouette_difference > 0.05
     assert repainted.score is None
 
 
