@@ -1,4 +1,4 @@
-"""What every response gets: the content policy, the robots header, compression, and a refusal of changed bytes."""
+"""What every response gets: the content policy, the robots header, compression, and a page for a refusal."""
 
 import logging
 import secrets
@@ -9,6 +9,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
+from rest_framework.exceptions import ValidationError
 
 from grading.records.errors import IntegrityError
 
@@ -47,8 +48,10 @@ class CompressPages(GZipMiddleware):
         return response if isinstance(response, FileResponse) else super().process_response(request, response)
 
 
-class RefuseChangedFiles(MiddlewareMixin):
+class ExplainRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, ValidationError):
+            return render(request, "400.html", {"errors": exception.detail}, status=400)
         if not isinstance(exception, IntegrityError):
             return None
         logger.error("Refused to serve %s", exception)

@@ -18,3 +18,4 @@ _VIEWS = (
 )
 
 urlpatterns = [path("", include(f"gallery.views.{module}")) for module in _VIEWS]
+urlpatterns += [path("api/", include("gallery.api.urls"))]

@@ -50,7 +50,6 @@ def collect_static() -> None:
     with FileLock(target.parent / "collect.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         if not target.is_dir():
             settings.STATIC_ROOT = Path(scratch, "static")
-            unused = ["*.map", "redoc", "rest_framework"]
-            call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
+            call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=["rest_framework"])
             shutil.move(settings.STATIC_ROOT, target)
     settings.STATIC_ROOT = target

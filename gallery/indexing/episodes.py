@@ -74,6 +74,7 @@ class EpisodeIndexer:
                 raise IntegrityError(f"{path}: {field}: names a record that is missing or unreadable.")
         reports = checked_reports(self._dataset, record, self._tasks)
         graded_under = self._revisions[record.task_revision].graded_under
+        suite = self._tasks[graded_under].suite
         counted = (
             reports[link.path] for link in record.counted_reports() if link.task_revision == graded_under
         )
@@ -99,7 +100,7 @@ class EpisodeIndexer:
             output_tokens=record.usage.output_tokens,
             cost_usd=record.usage.cost_usd,
             harbor_reward=record.harbor.reward if record.harbor else None,
-            scores=wire.encode([score for report in counted for score in scores_of(report)]),
+            scores=wire.encode([score for report in counted for score in scores_of(report, suite)]),
             **_grades(leading),
         )
 

@@ -1,3 +1,5 @@
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -36,6 +38,19 @@ class Configuration(models.Model):
     @cached_property
     def record(self) -> configs.ModelConfig:
         return configs.ModelConfig.model_validate_json(self.source.content)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Every value by its dotted name, such as `generation.temperature`."""
+        return dict(_flattened("", self.record.model_dump(mode="json")))
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}".removeprefix("."), inner)
+    elif value is not None:
+        yield name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 class Campaign(models.Model):

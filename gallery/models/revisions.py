@@ -88,3 +88,14 @@ class Revision(models.Model):
     @property
     def is_discoverable(self) -> bool:
         return self.is_repair and self.qualified and not self.withdrawn
+
+    def changes_from(self, earlier: "Revision | None") -> list[str]:
+        """What differs from an earlier revision, in words. If no input does, it must be the grading."""
+        if earlier is None:
+            return []
+        changed = [
+            part
+            for part in ("package", "brief")
+            if getattr(self.record, part) != getattr(earlier.record, part)
+        ]
+        return changed or ["verifier"]

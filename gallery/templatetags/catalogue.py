@@ -1,10 +1,15 @@
 """How values are written on every page. These are built in: no template needs to load them."""
 
+from datetime import datetime
+from functools import lru_cache
+
 from django import template
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
+
+from gallery.models import Configuration, Episode
 
 register = template.Library()
 
@@ -27,6 +32,7 @@ def words(value: str) -> str:
 
 
 @register.filter
+@lru_cache(maxsize=256)
 def badge(state: str, tone: str = "") -> SafeString:
     """A state as a word and a shape. `tone` is good, bad, warn, cut, wait or none; known states need none."""
     return format_html('<span class="badge {}">{}</span>', tone or _TONE_OF.get(state, "none"), words(state))
@@ -63,6 +69,33 @@ def duration(seconds: float | None) -> str:
         return UNKNOWN
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+@register.filter
+def minute(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}"
+
+
+@register.filter
+def actor(configuration: Configuration) -> SafeString:
+    """The one way to name a configuration, so that a script is labelled as one everywhere."""
+    script = ' <span class="tag">script</span>' * configuration.scripted
+    network = f" {badge('open_network')}" if configuration.open_network else ""
+    link = f'<a href="/results/configs/{configuration.pk}/">{escape(configuration.label)}</a>'
+    return mark_safe(link + script + network)
+
+
+@register.filter
+def grade_cells(episode: Episode) -> SafeString:
+    """A table cell a method, each one click from its evidence."""
+    if not episode.has_candidate:
+        return mark_safe(f'<td class="num" colspan="3">{badge("no_candidate")}</td>')
+    shown = (
+        (grade.method, badge(grade.status) if grade.score is None else number(grade.score))
+        for grade in episode.grades
+    )
+    cell = '<td class="num"><a href="/results/episodes/{}/{}/">{}</a></td>'
+    return mark_safe("".join(cell.format(episode.pk, method, text) for method, text in shown))
 
 
 def _demote_headings(state: StateCore) -> None:

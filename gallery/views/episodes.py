@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from gallery.episode_lists import EpisodeList
 from gallery.models import Episode
 from gallery.packages import candidate_of, input_of, reference_of
 from gallery.served import served_dataset
@@ -21,7 +22,11 @@ from grading.records.base import Artifact
 @require_safe
 def episode_page(request: HttpRequest, episode_id: str) -> HttpResponse:
     episode = find_episode(request, episode_id)
+    episodes = EpisodeList(request.GET)
     context = {
+        "list": episodes,
+        "previous": episodes.neighbour(episode, after=False),
+        "next": episodes.neighbour(episode, after=True),
         "episode": episode,
         "record": episode.record,
         "analysis": latest_analysis(episode),

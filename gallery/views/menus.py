@@ -7,6 +7,11 @@ from django.http import HttpRequest
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from gallery.filters import choices_of
+from gallery.models import Campaign
+from grading.records.objective import DefectFamily
+from grading.records.tasks import Suite
+
 
 @dataclass(frozen=True)
 class Menu:
@@ -36,3 +41,17 @@ class Menu:
                 for value, text in self.choices
             )
         )
+
+
+def campaign_menu(request: HttpRequest) -> Menu:
+    campaigns = Campaign.objects.values_list("pk", flat=True)
+    return Menu.of(request, "campaign", "Campaign", ((campaign, campaign) for campaign in campaigns))
+
+
+def family_menu(request: HttpRequest) -> Menu:
+    return Menu.of(request, "family", "Defect family", choices_of(DefectFamily))
+
+
+def scope_menus(request: HttpRequest) -> list[Menu]:
+    suites = Menu.of(request, "suite", "Suite", choices_of(Suite), blank="")
+    return [campaign_menu(request), suites, family_menu(request)]

@@ -1,7 +1,7 @@
 """What the three report pages share."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from django.http import Http404, HttpRequest
 from django.urls import reverse
@@ -62,22 +62,27 @@ class ReportPage(Generic[R]):
         return candidate_links(self.episode)
 
 
-def report_page(request: HttpRequest, episode_id: str, kind: type[R]) -> ReportPage[R]:
-    """The episode's leading report of one method, or the one that `?report=N` names."""
-    episode, method = find_episode(request, episode_id), kind.model_fields["method"].default
+def chosen_report(episode: Episode, method: Method, number: str | None = None) -> ReportPage[Any]:
+    """The episode's leading report of one method, or the one with that number among all its reports."""
     link = episode.record.leading_reports(episode.graded_under_id).get(method)
-    if number := request.GET.get("report"):
+    if number:
         links = {str(index): link for index, link in enumerate(episode.record.reports, start=1)}
         link = links.get(number)
         if link is None or link.method is not method:
             raise Http404
-    report = cast(R, served_dataset().report(episode.record, link)) if link else None
-    return ReportPage(episode, method, link, report)
+    return ReportPage(episode, method, link, served_dataset().report(episode.record, link) if link else None)
+
+
+def report_page(request: HttpRequest, episode_id: str, kind: type[R]) -> ReportPage[R]:
+    return chosen_report(find_episode(request, episode_id), _method_of(kind), request.GET.get("report"))
 
 
 def leading_report(episode: Episode, kind: type[R]) -> R | None:
-    link = episode.record.leading_reports(episode.graded_under_id).get(kind.model_fields["method"].default)
-    return cast(R, served_dataset().report(episode.record, link)) if link else None
+    return cast(R | None, chosen_report(episode, _method_of(kind)).report)
+
+
+def _method_of(kind: type[Report]) -> Method:
+    return Method(kind.model_fields["method"].default)
 
 
 def file_url(episode: Episode, artifact: Artifact) -> str:

@@ -9,6 +9,7 @@ from importlib import import_module
 from os import cpu_count
 from typing import Protocol, cast
 
+from grading.analysis.explain import explain
 from grading.dataset import writer
 from grading.dataset.folder import Dataset
 from grading.dataset.grades import add_report
@@ -165,8 +166,6 @@ def _report_on(dataset: Dataset, episode: Episode, task: Task, method: Method, e
 
 
 def _analyse(dataset: Dataset, task: Task, episode: Episode) -> Analysis:
-    from grading.analysis.explain import explain
-
     links = episode.leading_reports(task.task_revision).values()
     candidate_digest = episode.candidate.package.digest if episode.candidate else None
     return explain(

@@ -1,6 +1,5 @@
 """Episodes summed by task. Sums add across campaigns, and are all that a ranking needs."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -24,31 +23,33 @@ class Result(NamedTuple):
 
 
 class Tries(IntEnum):
-    """The rows of `Sums.tries`."""
+    """What is summed over all attempts at a task."""
 
     ALL = 0
-    SUBMITTED = 1
-    """The actor had its chance and left a candidate."""
-    FORFEITED = 2
-    """It had its chance and left none."""
-    PRICED = 3
-    COST_USD = 4
+    FORFEITED = 1
+    """The actor had its chance and left no candidate."""
+    PRICED = 2
+    COST_USD = 3
 
 
 class Marks(IntEnum):
-    """The rows of each array in `Sums.marks`."""
+    """What is summed over the attempts that a column scored."""
 
     SCORED = 0
     TOTAL = 1
     PASSED = 2
+    EXECUTED = 3
 
 
 @dataclass(frozen=True)
 class Sums:
     tasks: Integers
-    """The `task_number` of each array's columns."""
+    """The `task_number` of each array's rows."""
+    columns: list[Column]
     tries: Floats
-    marks: dict[Column, Floats]
+    """Shape (tasks, Tries)."""
+    marks: Floats
+    """Shape (tasks, columns, Marks)."""
 
 
 def task_number(revision: str) -> int:
@@ -57,23 +58,29 @@ def task_number(revision: str) -> int:
 
 
 def sum_results(results: Iterable[Result]) -> Sums:
-    by_task = defaultdict(list)
-    for result in results:
-        by_task[task_number(result.task_revision)].append(result)
-    tries = [[0.0] * len(by_task) for _ in Tries]
-    marks: dict[Column, list[list[float]]] = defaultdict(lambda: [[0.0] * len(by_task) for _ in Marks])
-    for task, replicates in enumerate(by_task.values()):
-        tries[Tries.ALL][task] = len(replicates)
+    rows: dict[str, int] = {}
+    columns: dict[Column, int] = {}
+    attempts, scores = [], []
+    for revision, status, has_candidate, cost_usd, result_scores in results:
+        row = rows.setdefault(revision, len(rows))
         # An episode that was cut off is missing even if it left a candidate: that is not its best work.
-        for result in (result for result in replicates if result.status.had_its_chance):
-            tries[Tries.SUBMITTED if result.has_candidate else Tries.FORFEITED][task] += 1
-            if result.cost_usd is not None:
-                tries[Tries.PRICED][task] += 1
-                tries[Tries.COST_USD][task] += result.cost_usd
-            for column, value, passed in result.scores:
-                scored, total, passes = marks[column]
-                scored[task] += 1
-                total[task] += value
-                passes[task] += passed
-    arrays = {column: np.array(rows) for column, rows in marks.items()}
-    return Sums(np.array(list(by_task), dtype=np.int64), np.array(tries), arrays)
+        if not status.had_its_chance:
+            attempts.append((row, 1, False, False, 0.0))
+            continue
+        attempts.append((row, 1, not has_candidate, cost_usd is not None, cost_usd or 0.0))
+        for column, value, passed, executed in result_scores:
+            scores.append((row, columns.setdefault(column, len(columns)), 1, value, passed, executed))
+    return Sums(
+        tasks=np.array([task_number(revision) for revision in rows], dtype=np.int64),
+        columns=list(columns),
+        tries=_summed(attempts, (len(rows), len(Tries))),
+        marks=_summed(scores, (len(rows), len(columns), len(Marks))),
+    )
+
+
+def _summed(entries: Sequence[tuple[float, ...]], shape: tuple[int, ...]) -> Floats:
+    """Each entry is an index into all but the last axis, followed by the amounts to add along it."""
+    sums, indices = np.zeros(shape), len(shape) - 1
+    table = np.array(entries, dtype=float).reshape(-1, indices + shape[-1])
+    np.add.at(sums, tuple(table[:, :indices].astype(int).T), table[:, indices:])
+    return sums

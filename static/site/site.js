@@ -19,10 +19,10 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
-for (const form of document.querySelectorAll("form[data-live]")) {
+for (const form of document.querySelectorAll("form[data-live], form[data-sparse]")) {
   if (!(form instanceof HTMLFormElement)) continue;
   form.addEventListener("change", (event) => {
-    if (event.target instanceof HTMLSelectElement) form.requestSubmit();
+    if (event.target instanceof HTMLSelectElement && "live" in form.dataset) form.requestSubmit();
   });
   form.addEventListener("formdata", ({ formData }) => {
     for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
