@@ -83,7 +83,8 @@ def summary_of(report: ObjectiveReport) -> str:
         )
     if not report.regressions:
         return f"{repairs}, and nothing else is harmed."
-    harm = f"there {'is' if len(report.regressions) == 1 else 'are'} {counted(len(report.regressions), 'regression')}"
+    verb = "is" if len(report.regressions) == 1 else "are"
+    harm = f"there {verb} {counted(len(report.regressions), 'regression')}"
     return f"{repairs}, {'but' if recovered else 'and'} {harm}."
 
 
