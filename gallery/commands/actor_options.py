@@ -23,7 +23,7 @@ def add_actor_options(parser: ArgumentParser) -> None:
 
 def chosen_actor(arguments: Namespace) -> ConfigFile:
     if arguments.config is None:
-        return ConfigFile(checked(ModelConfig, {"model": arguments.model.strip()}, "--model"), Access())
+        return ConfigFile(checked(ModelConfig, {"model": arguments.model}, "--model"), Access())
     chosen = read_config(arguments.config)
     if chosen.had_keys:
         tell(f"{arguments.config} holds what looks like a key. It is neither used nor recorded.")

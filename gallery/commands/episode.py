@@ -67,5 +67,5 @@ def _trajectory(path: Path) -> SuppliedTrajectory:
     if supplied.problem:
         raise BadInputError(supplied.problem)
     for link in supplied.absent:
-        tell(f"The trajectory links to {link!r}, which is not an image, sound or trajectory in its folder.")
+        tell(f"The trajectory links to {link[:200]!r}, which is no image, sound or trajectory beside it.")
     return supplied

@@ -108,7 +108,13 @@ def _display() -> Iterator[Watcher]:
     """A bar for the run and a row for each attempt in progress. Ended episodes' ids go to stdout."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    ) as progress:
         whole = progress.add_task("Attempts")
         rows: dict[str, TaskID] = {}
         costs: list[float | None] = []

@@ -54,10 +54,19 @@ class Accounts:
                 f"unknown, such as {unknown[0].episode_id}. Use a new campaign, or give --budget inf."
             )
 
-    def abandoned(self) -> list[Episode]:
-        """Episodes whose runner was killed."""
-        stopped = [one for one in self._episodes() if not one.sealed and not is_running(self._dataset, one)]
-        return [episode for episode in stopped if not self._episode(episode.episode_id).sealed]
+    def recover(self) -> list[Episode]:
+        """Seal the episodes whose runner was killed, from their journals."""
+        recovered = []
+        for listed in self._episodes():
+            if is_running(self._dataset, listed):
+                continue
+            episode, journal = self._episode(listed.episode_id), Journal.of(self._dataset, listed.episode_id)
+            if episode.sealed:
+                journal.discard()  # A kill can come between sealing and tidying up.
+            else:
+                detail = "The runner was killed. This is all that it had recorded."
+                recovered.append(journal.seal(self._dataset, episode, episode.status, detail))
+        return recovered
 
     def _episodes(self) -> list[Episode]:
         episodes = []

@@ -1,6 +1,7 @@
 """A model configuration as a person types it, in JSON or TOML."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from grading.records.errors import BadInputError
 from grading.records.secrets import without_secrets
 
 M = TypeVar("M", bound=BaseModel)
+
+_FREE_TEXT = ("stop", "user")
+_NOT_TEXT = re.compile(r"\s*(-?[\d.,]+|true|false)?\s*")
 
 
 class Prices(Record):
@@ -70,7 +74,11 @@ def read_config(path: Path) -> ConfigFile:
             "a setting such as temperature goes under generation."
         )
     access = {name: kept.pop(name) for name in Access.model_fields if name in kept}
-    return ConfigFile(checked(ModelConfig, kept, str(path)), checked(Access, access, str(path)), had_keys)
+    config = checked(ModelConfig, kept, str(path))
+    for name, value in {**config.generation, **config.reasoning}.items():
+        if name not in _FREE_TEXT and isinstance(value, str) and _NOT_TEXT.fullmatch(value):
+            raise BadInputError(f"{path}: {name} is the text {value!r}. Give its value without quotes.")
+    return ConfigFile(config, checked(Access, access, str(path)), had_keys)
 
 
 def _parse(path: Path) -> dict[str, Any]:

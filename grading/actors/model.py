@@ -135,7 +135,7 @@ class ModelActor:
             )
         except openai.APIStatusError as error:
             detail = f"The endpoint answered {error.status_code}: {self._quote(error.response.text)}"
-            if any(
+            if error.status_code in (400, 413) and any(
                 sign in detail.lower() for sign in _CONTEXT_FULL
             ):  # The actor's doing, not the provider's.
                 raise Ending(EpisodeStatus.CRASHED, detail) from error

@@ -89,10 +89,7 @@ class _Run:
                     f"{task.case_id} is a mechanism task. Record its attempts with `episode add`."
                 )
         with writer.lock(self.dataset, "claims"):
-            for episode in self.accounts.abandoned():
-                journal = Journal.of(self.dataset, episode.episode_id)
-                detail = "The runner was killed. This is all that it had recorded."
-                self.summary.recovered.append(journal.seal(self.dataset, episode, episode.status, detail))
+            self.summary.recovered = self.accounts.recover()
             self._settle_budget()
             done = [
                 (task, self.accounts.attempts(task.task_revision, self.config_id)) for task in self.plan.tasks

@@ -1,5 +1,6 @@
 """One attempt as its actor meets it. Models and scripts get the same tools, limits and record."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,9 +16,11 @@ from grading.records.atif import Metrics, Observation, Part, Result, Step, ToolC
 from grading.records.base import now
 from grading.records.configs import ModelConfig, PictureDelivery
 from grading.records.episodes import EpisodeStatus
-from grading.records.errors import BadInputError
+from grading.records.errors import BadInputError, HostError
 
 T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
 
 
 class Ending(BaseException):
@@ -125,6 +128,11 @@ class Session:
             result = tool.use(self._workspace)
         except BadInputError as error:
             tool, result = None, ToolResult(f"Error: {error}", failed=True)
+        except (HostError, OSError):
+            raise
+        except Exception as error:  # Our fault, which must not end the attempt as the actor's crash.
+            logger.exception("The %s tool failed.", call.name)
+            tool, result = None, ToolResult(f"Error: the tool failed ({type(error).__name__}).", failed=True)
         if isinstance(tool, Submit):
             self._journal.keep_submission(self._workspace.folder)
         seen = Result(

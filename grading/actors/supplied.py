@@ -1,5 +1,6 @@
 """Taking in a trajectory that was written elsewhere, with the files that it links to."""
 
+import errno
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,17 +42,22 @@ def take_trajectory(folder: Path, name: str) -> SuppliedTrajectory:
         main = Section(parse_trajectory(name, original), main_path)
     except BadInputError as error:
         return SuppliedTrajectory(attachments=attachments, problem=str(error))
-    absent = []
+    absent, own_prefix = [], f"{main_path.removesuffix('.json')}."
 
     def load(path: str) -> bytes:
         if not path.startswith(f"{ATTACHMENTS}/"):
             raise BadInputError(f"{path} is outside the trajectory's folder.")
-        return files.read(path.removeprefix(f"{ATTACHMENTS}/"))
+        try:
+            return files.read(path.removeprefix(f"{ATTACHMENTS}/"))
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:  # As a `data:` address is.
+                raise
+            raise BadInputError("A link is too long to name a file.") from error
 
     def load_further(path: str) -> bytes:
         absent.append(path)
         data = load(path)
-        if path.startswith(f"{main_path.removesuffix('.json')}."):  # Its own part, even if cut short.
+        if path.startswith(own_prefix) and path.endswith(".json"):  # Kept even if a kill cut it short.
             attachments[path] = data
         return data
 

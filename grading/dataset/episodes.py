@@ -25,7 +25,7 @@ from grading.records.episodes import (
     episode_id_of,
 )
 from grading.records.errors import BadInputError
-from grading.records.package import Package
+from grading.records.package import Package, is_confined
 from grading.records.tasks import Task
 from grading.records.trajectories import Document, empty_trajectory, with_capture
 
@@ -85,6 +85,7 @@ def open_episode(dataset: Dataset, attempt: Attempt) -> Iterator[Episode]:
         writer.add_folder(dataset, layout.episode_folder(episode), {**inputs, "episode.json": episode})
     with running:
         yield episode
+    (dataset.root / layout.LOCKS / _running_lock(episode)).unlink(missing_ok=True)
 
 
 def is_running(dataset: Dataset, episode: Episode) -> bool:
@@ -176,7 +177,7 @@ def _sealed(episode: Episode, config: ModelConfig, outcome: Outcome) -> tuple[Ep
     produced = {
         "sealed": True,
         "status": outcome.status,
-        "detail": outcome.detail,
+        "detail": outcome.detail and outcome.detail.encode(errors="replace").decode(),
         "started_at": outcome.started_at or episode.started_at,
         "finished_at": outcome.finished_at,
         "candidate": candidate,
@@ -198,7 +199,7 @@ def _candidate_of(capture: Capture) -> tuple[Candidate, writer.Contents]:
     contents: dict[str, Package | Path] = {layout.CANDIDATE_PACKAGE: capture.package}
     archive = None
     if original := capture.archive:
-        path = f"candidate/archive/{original.name}"
+        path = f"candidate/archive/{original.name if is_confined(original.name) else 'submitted'}"
         archive = Artifact(path=path, sha256=sha256_of_file(original), size=original.stat().st_size)
         contents[path] = original
     return Candidate(

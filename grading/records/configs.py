@@ -1,9 +1,10 @@
 """Who attempted a task, and with what."""
 
+import unicodedata
 from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from grading.records.base import Record
 from grading.records.digests import canonical_hash
@@ -60,6 +61,12 @@ class ModelConfig(Record):
     def _drop_keys(cls, given: Any) -> Any:
         """Here, and not in each reader, so that no way of making a configuration can keep a key."""
         return without_secrets(given)
+
+    @field_validator("model", "provider", mode="before")
+    @classmethod
+    def _one_spelling(cls, name: Any) -> Any:
+        """Names that look the same must not split a model's results in two."""
+        return (unicodedata.normalize("NFC", name).strip() or None) if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _can_be_hashed(self) -> Self:

@@ -41,7 +41,7 @@ _SHAPES = {
     ],
 }
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+@")
-_JSON_ESCAPE = re.compile(r"\\+[nrt]|\\+(?=[\"/])")
+_JSON_ESCAPE = re.compile(r"\\{1,8}[nrt]|\\{1,8}(?=[\"/])")
 _SECRET_NAME = re.compile(
     r"(^|_)(?<!eos_)(?<!bos_)(?<!pad_)(?<!stop_)(?<!cache_)"
     r"((api)?keys?(_id)?|(auth|access)?token|secrets?|passw(or)?d|passphrase|credentials?|auth(orization)?|cookie)"

@@ -8,6 +8,7 @@ from grading.actors.harbor.trials import Trial
 from grading.records.atif import Document
 from grading.records.configs import ModelConfig, Network, ObservationPolicy, PictureDelivery
 from grading.records.datasets import HarborExport
+from grading.records.secrets import without_secrets
 
 _REASONING = {"reasoning_effort": "effort", "thinking": "thinking", "max_thinking_tokens": "max_tokens"}
 _GENERATION = ("temperature", "top_p", "top_k", "max_tokens", "seed")
@@ -28,7 +29,7 @@ _WHERE_REFERENCES_ARE = ("huggingface.co", "www.huggingface.co", "hf.co", "0.0.0
 def config_of(
     trial: Trial, export: HarborExport, agent_version: str | None, *, scripted: bool
 ) -> ModelConfig:
-    agent = trial.config.agent
+    agent: Document = without_secrets(trial.config.agent)  # Now, so that a table of keys counts as empty.
     options, model = _table(agent, "kwargs"), str(agent.get("model_name") or trial.agent_name)
     reasoning = {ours: options.pop(theirs) for theirs, ours in _REASONING.items() if theirs in options}
     generation = {name: options.pop(name) for name in _GENERATION if name in options}
@@ -61,7 +62,9 @@ def config_of(
 
 
 def _network(trial: Trial, export: HarborExport, hosts: list[str]) -> Network:
-    if export.network is Network.OPEN or reaches_references(hosts):
+    # Harbor turns off an agent's web tools, which run at the provider, unless the job says otherwise.
+    searches = str(_table(trial.config.agent, "kwargs").get("disable_web_search")).lower() == "false"
+    if export.network is Network.OPEN or searches or reaches_references(hosts):
         return Network.OPEN
     return export.network if trial.task_digest else Network.UNKNOWN  # An older Harbor ignores the allowlist.
 

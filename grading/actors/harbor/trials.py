@@ -176,17 +176,22 @@ def read_trials(path: Path) -> Iterator[Trial | Unplaced]:
     if not folders:
         raise BadInputError(f"{path} holds no Harbor trial.")
     for folder in folders:
-        result, lock = _read(folder, "result.json", TrialResult), _read(folder, "lock.json", _Lock)
-        config = _read(folder, "config.json", TrialConfig) or (result and result.config)
-        if config:
-            yield Trial(folder, config, result, lock.task.digest.removeprefix("sha256:") if lock else None)
-        else:
-            yield Unplaced(folder.name, "its config.json is missing or cut short, and so is its result.json")
+        try:
+            yield _trial(folder)
+        except BadInputError as error:
+            yield Unplaced(folder.name, str(error))
+
+
+def _trial(folder: Path) -> Trial:
+    result, lock = _read(folder, "result.json", TrialResult), _read(folder, "lock.json", _Lock)
+    config = _read(folder, "config.json", TrialConfig) or (result and result.config)
+    if not config:
+        raise BadInputError("its config.json is missing or cut short, and so is its result.json")
+    return Trial(folder, config, result, lock.task.digest.removeprefix("sha256:") if lock else None)
 
 
 def _trial_folders(folder: Path, depth: int) -> Iterator[Path]:
-    marks = (folder / "trial.log", folder / "agent", folder / "verifier")
-    if any(mark.exists() for mark in marks) or _read(folder, "config.json", TrialConfig) is not None:
+    if any((folder / mark).exists() for mark in ("trial.log", "agent", "verifier")) or _names_a_trial(folder):
         yield folder
     elif depth:
         for child in sorted(folder.iterdir()):
@@ -194,7 +199,21 @@ def _trial_folders(folder: Path, depth: int) -> Iterator[Path]:
                 yield from _trial_folders(child, depth - 1)
 
 
+def _names_a_trial(folder: Path) -> bool:
+    with suppress(BadInputError):  # A job's config.json has another shape.
+        return _read(folder, "config.json", TrialConfig) is not None
+    return False
+
+
 def _read(folder: Path, path: str, kind: type[T]) -> T | None:
-    with suppress(BadInputError, ValueError, RecursionError, msgspec.DecodeError):
-        return msgspec.json.decode(strict_json(DatasetFiles(folder).read(path)), type=kind)
-    return None
+    """None for a file that a kill left missing or cut short. A whole one of another shape is an error."""
+    if not (folder / path).exists():
+        return None
+    try:
+        data = strict_json(DatasetFiles(folder).read(path))
+    except (ValueError, RecursionError):
+        return None
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadInputError(f"its {path} is not as Harbor writes it: {error}") from error

@@ -102,6 +102,7 @@ def test_a_trajectory_keeps_its_bytes_and_brings_only_its_own_media_and_further_
         "../outside.png",
         "notes.txt",
         "linked.png",
+        "data:image/png;base64," + "A" * 5000,
         "https://example.org/c.png",
     ]
     main = write_json(
@@ -138,7 +139,7 @@ def test_a_configuration_is_the_same_however_it_was_saved(add, tmp_path):
     typed = {
         "plain.json": b'{"model": "m", "generation": {"temperature": 1}}',
         "windows.json": b'\xef\xbb\xbf{"generation": {"temperature": 1.0},\r\n"model": "m", "key": "k"}',
-        "m.toml": b'model = "m"\n[generation]\ntemperature = 1\n',
+        "m.toml": b'model = " m "\n[generation]\ntemperature = 1\n',
     }
     for name, data in typed.items():
         (tmp_path / name).write_bytes(data)
@@ -153,6 +154,7 @@ def test_a_configuration_is_the_same_however_it_was_saved(add, tmp_path):
         ('{"model": "m", "temperature": 1}', "goes under generation"),
         ('{"model": "m", "generation": {"seed": 18446744073709551615}}', "safe integer"),
         ('{"model": "m", "generation": {"temperature": NaN}}', "(?i)nan|finite"),
+        ('{"model": "m", "generation": {"temperature": "0,2"}}', "without quotes"),
         ('["m"]', "one object"),
         ("{}", "model: Field required"),
     ],

@@ -209,6 +209,7 @@ def test_damaged_trials_are_kept_where_they_can_be_and_listed_where_not(dataset,
     linked = write_trial(job, "linked") / "artifacts/app/submission"
     shutil.rmtree(linked)
     linked.symlink_to(dataset.reference(dataset.tasks()[0]).folder)
+    write_trial(job, "misshapen", reward="high")
     (job / "empty/agent").mkdir(parents=True)
 
     imported = import_job(dataset, job, "trial")
@@ -224,6 +225,7 @@ def test_damaged_trials_are_kept_where_they_can_be_and_listed_where_not(dataset,
     assert episodes["linked"].candidate is None
     assert {one.name: one.reason[:28] for one in imported.unplaced} == {
         "empty": "its config.json is missing o",
+        "misshapen": "its result.json is not as Ha",
         "stranger": "its task digest eeeeeeeeeeee",
     }
 
@@ -232,8 +234,9 @@ def test_an_open_network_is_labelled_whether_the_task_or_the_job_opened_it(datas
     record_export(dataset, "0" * 64, network="open")
     write_trial(tmp_path / "job", "task", digest="0" * 64)
     write_trial(tmp_path / "job", "flag", extra_allowed_hosts=["huggingface.co"])
+    write_trial(tmp_path / "job", "search", kwargs={"disable_web_search": False})
     added = import_job(dataset, tmp_path / "job", "trial").added
-    assert [dataset.config(one.model_config_id).observation.network for one in added] == ["open", "open"]
+    assert [dataset.config(one.model_config_id).observation.network for one in added] == ["open"] * 3
 
 
 @needs_shared
