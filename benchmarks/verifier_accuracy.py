@@ -7,14 +7,13 @@ kind is done to it alone. That task is tried on the fixtures that are made from 
 next few of the others in turn, or with `--every-fixture` on them all.
 """
 
+import sys
 import tempfile
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from grading.objective.verifier import derive_requirements
 
 from benchmarks.measuring import cost_of, exit_with
 from grading.authoring.anatomy import Anatomy
@@ -31,6 +30,7 @@ from grading.authoring.tasks import create_task
 from grading.dataset import writer
 from grading.dataset.cache import Cache
 from grading.dataset.folder import Dataset
+from grading.objective.verifier import derive_requirements
 from grading.records.errors import PackageError
 from grading.records.fixtures import FixtureKind, FixtureOutcome, Verdict
 from grading.records.package import Package
@@ -103,6 +103,8 @@ def try_kind(ledger: Ledger, asset: str, kind: str, source: Package, dataset: Da
         reference, scene = read_scene(source, dataset.cache), read_scene(broken, dataset.cache)
         Path(scratch, "reference").symlink_to(source.folder)
         requirements = derive_requirements(reference, scene)
+        if strays := {one.family for one in requirements.defects} - {DAMAGE_KINDS[kind].family}:
+            print(f"{asset} {kind}: also counts as a defect of {', '.join(sorted(strays))}.", flush=True)
         case = Case(source, broken, Anatomy(reference), scene, requirements, f"../reference/{source.root}")
         recipes = recipes_for(case) if every else share_of(recipes_for(case), ledger.whole.tasks)
         outcomes = []
@@ -131,6 +133,7 @@ def print_table(heading: str, tallies: dict[str, Tally]) -> None:
 
 def measure(ledger: Ledger, assets: list[str], kinds: list[str], every: bool) -> None:
     for asset in assets:
+        print(f"{asset}…", file=sys.stderr, flush=True)
         folder, root = corpus()[f"physics/{asset}"]
         with tempfile.TemporaryDirectory() as scratch, open_package(folder, root) as source:
             dataset = writer.open_or_create(Path(scratch, "dataset"))

@@ -5,13 +5,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from grading.authoring.anatomy import Anatomy, Part
-from grading.authoring.brief_joints import describe_joint
+from grading.authoring.anatomy import Anatomy, grip_of, is_double_sided
+from grading.authoring.brief_joints import describe_joint, resistance_of
 from grading.authoring.wording import Wording, code, number, numbers, percent, table
 from grading.records.objective import Tolerances
 from grading.scene.bounds import bounds_of
-from grading.scene.geometry import Visual
 from grading.scene.materials import UNBOUND, Material
+from grading.scene.measurements.parts import Part
+from grading.scene.measurements.pieces import Piece, bounds_around
 from grading.scene.model import Scene
 from grading.scene.physics import Body, Collider
 
@@ -94,6 +95,11 @@ def _joints(scene: Scene, words: Wording) -> str:
         "A joint's position is that of the part it holds against the one it holds it to, and a turn is "
         "positive by the right-hand rule. USD itself counts angles, and angular gains, in degrees."
     )
+    if any(joint.mimic or any(map(resistance_of, joint.freedoms)) for joint in scene.joints):
+        introduction += (
+            " UsdPhysics has no attributes for resistance or mimics: use Newton's, MuJoCo's or PhysX's, "
+            "such as `newton:damping`, or `NewtonMimicAPI` with `newton:mimicJoint` and `newton:mimicCoef1`."
+        )
     lines = [f"- {describe_joint(joint, words)}" for joint in scene.joints]
     for articulation in scene.articulations:
         collide = "collide with" if articulation.self_collision else "pass through"
@@ -110,45 +116,39 @@ def _shapes(anatomy: Anatomy, words: Wording) -> str:
     rows = []
     for part in anatomy.parts.values():
         for name, pieces in _groups(part, words, one_by_one).items():
-            if bounds := bounds_of(scene, pieces):
-                looks = [_look(scene, piece, words) for piece in pieces if isinstance(piece, Visual)]
-                contacts = [_contact(scene, piece) for piece in pieces if isinstance(piece, Collider)]
-                cells = ("; ".join(dict.fromkeys(texts)) or "no" for texts in (looks, contacts))
-                rows.append(
-                    [words.name(part.path), name, words.point(bounds.centre), words.size(bounds), *cells]
-                )
+            bounds = bounds_around(pieces)
+            looks = [_look(piece, words) for piece in pieces if piece.is_drawn]
+            contacts = [_contact(piece) for piece in pieces if not piece.is_drawn]
+            cells = ("; ".join(dict.fromkeys(texts)) or "no" for texts in (looks, contacts))
+            rows.append([words.name(part.path), name, words.point(bounds.centre), words.size(bounds), *cells])
     introduction = "Nothing else is drawn or collides. The faces of every solid point outward."
     return "\n\n".join([introduction, table(["Part", "Shape", "Centre", "Size", "Drawn", "Collides"], rows)])
 
 
-def _groups(part: Part, words: Wording, one_by_one: bool) -> dict[str, list[Visual | Collider]]:
-    if not one_by_one:
-        return {"all that is drawn": [*part.visuals], "all that collides": [*part.colliders]}
-    groups: dict[str, list[Visual | Collider]] = defaultdict(list)
-    pieces: list[Visual | Collider] = [*part.visuals, *part.colliders]
-    for piece in pieces:
-        groups[words.name(piece.path)].append(piece)
+def _groups(part: Part, words: Wording, one_by_one: bool) -> dict[str, list[Piece]]:
+    groups = defaultdict(list)
+    for piece in part.pieces:
+        together = "all that is drawn" if piece.is_drawn else "all that collides"
+        groups[words.name(piece.path) if one_by_one else together].append(piece)
     return groups
 
 
-def _look(scene: Scene, visual: Visual, words: Wording) -> str:
-    material = UNBOUND if visual.material is None else scene.materials[visual.material]
+def _look(piece: Piece, words: Wording) -> str:
+    material = piece.material
     if material.path:
         look = f"in {words.name(material.path)}"
-    elif scene.meshes[visual.mesh].colours is not None:
+    elif piece.mesh.colours is not None:
         look = "in its own point colours"
     else:
         look = "with no material" if material is UNBOUND else f"in display colour {_colour(material)}"
-    return look + ", double-sided" * visual.double_sided
+    return look + ", double-sided" * is_double_sided(piece)
 
 
-def _contact(scene: Scene, collider: Collider) -> str:
-    shape = scene.meshes[collider.mesh].shape
-    form = f"as a {shape.kind}" if shape else f"as a mesh, approximation {collider.approximation}"
-    if collider.static_friction is None and collider.dynamic_friction is None:
-        return form
-    coefficients = (collider.static_friction, collider.dynamic_friction, collider.restitution)
-    return f"{form}, grip {numbers(value or 0 for value in coefficients)}"
+def _contact(piece: Piece) -> str:
+    shape, grip = piece.mesh.shape, grip_of(piece)
+    approximation = piece.source.approximation if isinstance(piece.source, Collider) else "none"
+    form = f"as a {shape.kind}" if shape else f"as a mesh, approximation {approximation}"
+    return form if set(grip) == {None} else f"{form}, grip {numbers(value or 0 for value in grip)}"
 
 
 def _colour(material: Material) -> str:
@@ -211,5 +211,5 @@ def _tolerances(allowed: Tolerances) -> str:
         "Friction and restitution": f"{allowed.friction:g}",
         "Each sRGB channel, opacity, roughness and metallic, from 0 to 1": f"{allowed.look:g}",
     }
-    introduction = "A part's size is the diagonal of its bounding box."
+    introduction = "A part's size is the diagonal of the bounding box of what it draws."
     return "\n\n".join([introduction, table(["What", "Within"], rows.items())])

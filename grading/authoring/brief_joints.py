@@ -46,6 +46,19 @@ def describe_joint(joint: Joint, words: Wording) -> str:
     return " ".join([*sentences, *(note for note, holds_true in notes.items() if holds_true)])
 
 
+def resistance_of(freedom: Freedom) -> list[str]:
+    effort, per = ("N·m", "rad") if freedom.turns else ("N", "m")
+    return [
+        f"{name} {number(value)} {unit}"
+        for name, value, unit in (
+            ("damping", freedom.damping, f"{effort}·s/{per}"),
+            ("friction", freedom.friction, effort),
+            ("armature", freedom.armature, "kg·m²" if freedom.turns else "kg"),
+        )
+        if value
+    ]
+
+
 def _describe_freedom(joint: Joint, freedom: Freedom, position: float, words: Wording) -> list[str]:
     axis = words.direction(joint.frame0_world[:3, freedom.axis])
     stops = [
@@ -57,17 +70,7 @@ def _describe_freedom(joint: Joint, freedom: Freedom, position: float, words: Wo
         f"{'turns about' if freedom.turns else 'slides along'} {axis} {' '.join(stops) or 'without limit'}"
     )
     sentences = [f"It {motion}, and stands at {words.position(position, freedom.turns)}."]
-    effort, per = ("N·m", "rad") if freedom.turns else ("N", "m")
-    resistance = [
-        f"{name} {number(value)} {unit}"
-        for name, value, unit in (
-            ("damping", freedom.damping, f"{effort}·s/{per}"),
-            ("friction", freedom.friction, effort),
-            ("armature", freedom.armature, "kg·m²" if freedom.turns else "kg"),
-        )
-        if value
-    ]
-    if resistance:
+    if resistance := resistance_of(freedom):
         sentences.append(f"It resists with {', '.join(resistance)}.")
     if freedom.drive:
         sentences.append(_describe_drive(freedom.drive, freedom.turns, words))

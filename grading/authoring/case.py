@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grading.authoring.anatomy import Anatomy, Part
+from grading.authoring.anatomy import Anatomy
 from grading.records.fixtures import FixtureKind
 from grading.records.objective import RepairRequirements
 from grading.records.package import Package
+from grading.scene.measurements.parts import Part
 from grading.scene.model import Scene
 from grading.scene.physics import Joint
 

@@ -16,7 +16,8 @@ from grading.authoring.case import Case
 from grading.authoring.injuries import bodies, joints, surfaces
 from grading.records.objective import DefectFamily
 from grading.records.package import Package
-from grading.scene.geometry import Shape, ShapeKind
+from grading.scene.geometry import Mesh, Shape, ShapeKind
+from grading.scene.measurements.pieces import bounds_around
 from grading.scene.shapes import shape_mesh
 from grading.usd.edits import edit_package
 from grading.usd.steps import (
@@ -52,8 +53,8 @@ def _on_broken(plan: Callable[[Case], list[Step]]) -> Make:
 def _suspect_prims(case: Case) -> list[str]:
     """The damaged part's own prim, or its shapes if it is scenery."""
     for part in case.suspects:
-        if part.visuals or part.colliders:
-            return [part.path] if part.body else prims_of((*part.visuals, *part.colliders))
+        if part.pieces:
+            return [part.path] if part.body else prims_of(part.pieces)
     return []
 
 
@@ -82,13 +83,11 @@ def _remove_limits(case: Case) -> list[Step]:
 def _swallow(case: Case) -> list[Step]:
     for part in case.suspects:
         paths = prims_of(part.colliders)
-        if part.bounds and paths and part.path not in paths:
-            half_size_m = max(case.anatomy.size_m, part.bounds.diagonal)
+        if paths and part.path not in paths:
+            half_size_m = max(case.anatomy.size_m, bounds_around(part.pieces).diagonal)
             box = shape_mesh(Shape(ShapeKind.BOX, (half_size_m,) * 3))
-            huge = ReplaceCollider(
-                paths[0], ((box.points + part.bounds.centre, box.triangles),), "convexHull"
-            )
-            return [huge, *(ReplaceCollider(path, (), "") for path in paths[1:]), *bodies.keep_mass(part)]
+            huge = ReplaceCollider(paths[0], (Mesh(box.points + part.centre_m, box.triangles),))
+            return [huge, *(ReplaceCollider(path) for path in paths[1:]), *bodies.keep_mass(part)]
     return []
 
 

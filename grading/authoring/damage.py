@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from grading.authoring.anatomy import STATIC, Anatomy
+from grading.authoring.anatomy import Anatomy
 from grading.authoring.injuries import bodies, joints, stage, surfaces
 from grading.authoring.injuries.injury import Injuries, Injury
 from grading.authoring.listing import licence_files
@@ -16,6 +16,7 @@ from grading.objective.verifier import derive_requirements
 from grading.records.errors import BadInputError
 from grading.records.objective import DefectFamily
 from grading.records.package import Package
+from grading.scene.measurements.parts import STATIC
 from grading.scene.model import Scene
 from grading.usd.edits import edit_package, with_files
 from grading.usd.scenes import read_scene

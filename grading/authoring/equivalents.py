@@ -3,21 +3,18 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
-from grading.authoring.anatomy import Anatomy, Part, shift
+from grading.authoring.anatomy import Anatomy, grip_of, shift
 from grading.authoring.injuries.bodies import keep_mass
 from grading.dataset.cache import NO_CACHE, Cache
 from grading.records.errors import BadInputError
 from grading.records.package import Package
-from grading.scene.arrays import Floats, Integers, transform_points
-from grading.scene.geometry import ShapeKind
-from grading.scene.physics import Collider
-from grading.scene.shapes import shape_mesh
+from grading.scene.geometry import Mesh, ShapeKind
+from grading.scene.measurements.parts import Part
 from grading.scene.solids import solid_of
 from grading.usd.edits import edit_package
 from grading.usd.scenes import read_scene
@@ -55,10 +52,7 @@ def _use_densities(anatomy: Anatomy) -> list[Step] | None:
     steps: list[Step] = []
     for part in anatomy.parts.values():
         volumes_m3 = {
-            collider.path: solid_of(anatomy.scene.meshes[collider.mesh])
-            .moved(collider.world_from_local)
-            .amount
-            for collider in part.colliders
+            one.path: solid_of(one.mesh).moved(one.world_from_local).amount for one in part.colliders
         }
         if part.body and volumes_m3 and min(volumes_m3.values()) > 0:
             steps.append(UseDensity(part.path, volumes_m3))
@@ -67,33 +61,31 @@ def _use_densities(anatomy: Anatomy) -> list[Step] | None:
 
 def _merge_colliders(anatomy: Anatomy) -> list[Step] | None:
     for part in _reshapable_parts(anatomy):
-        surfaces = {(one.static_friction, one.dynamic_friction, one.restitution) for one in part.colliders}
-        solids = [solid for collider in part.colliders if (solid := _convex_solid(anatomy, collider))]
-        if len(solids) == len(part.colliders) > 1 and len(surfaces) == 1:
-            starts = np.cumsum([0, *(len(points) for points, _ in solids)])
-            points = np.vstack([points for points, _ in solids])
-            triangles = np.vstack([faces + start for (_, faces), start in zip(solids, starts, strict=False)])
+        are_convex = all(collider.mesh.shape or collider.envelope for collider in part.colliders)
+        if are_convex and len(part.colliders) > 1 and len(set(map(grip_of, part.colliders))) == 1:
+            solids = [collider.filled for collider in part.colliders]
+            starts = np.cumsum([0, *(len(solid.points) for solid in solids)])
+            triangles = np.vstack(
+                [solid.triangles + start for solid, start in zip(solids, starts, strict=False)]
+            )
+            whole = Mesh(np.vstack([solid.points for solid in solids]), triangles)
             first, *others = (collider.path for collider in part.colliders)
-            merged = ReplaceCollider(first, ((points, triangles),), "convexDecomposition")
-            return [merged, *(ReplaceCollider(path, (), "") for path in others), *keep_mass(part)]
+            merged = ReplaceCollider(first, (whole,), "convexDecomposition")
+            return [merged, *(ReplaceCollider(path) for path in others), *keep_mass(part)]
     return None
 
 
 def _split_collider(anatomy: Anatomy) -> list[Step] | None:
     for part in _reshapable_parts(anatomy):
-        for collider in part.colliders:
-            shape = anatomy.scene.meshes[collider.mesh].shape
-            if shape and shape.kind is ShapeKind.BOX:
-                corners = shape_mesh(shape).points
-                halves = [
-                    np.where(side * corners[:, :1] > 0, corners, corners * [0, 1, 1]) for side in (-1, 1)
-                ]
-                hulls = [_hull(transform_points(collider.world_from_local, half)) for half in halves]
-                if hulls[0] and hulls[1]:
-                    return [
-                        ReplaceCollider(collider.path, (hulls[0], hulls[1]), "convexHull"),
-                        *keep_mass(part),
-                    ]
+        for box in (one for one in part.colliders if one.mesh.shape and one.mesh.shape.kind is ShapeKind.BOX):
+            reach = box.mesh.points[:, 0].max()
+            squeeze = np.diag([0.5, 1, 1, 1])
+            places = (
+                box.world_from_local @ shift(np.array([side * reach, 0, 0])) @ squeeze for side in (-0.5, 0.5)
+            )
+            halves = [replace(box, world_from_local=place) for place in places]
+            meshes = tuple(Mesh(half.points, half.triangles) for half in halves)
+            return [ReplaceCollider(box.path, meshes), *keep_mass(part)]
     return None
 
 
@@ -158,23 +150,3 @@ def _reshapable_parts(anatomy: Anatomy) -> list[Part]:
         for part in anatomy.parts.values()
         if part.body and not {one.path for one in part.colliders} & {part.path, *filtered}
     ]
-
-
-def _convex_solid(anatomy: Anatomy, collider: Collider) -> tuple[Floats, Integers] | None:
-    mesh = anatomy.scene.meshes[collider.mesh]
-    is_convex = mesh.shape or collider.approximation == "convexHull"
-    return _hull(transform_points(collider.world_from_local, mesh.points)) if is_convex else None
-
-
-def _hull(points: Floats) -> tuple[Floats, Integers] | None:
-    """With its faces outward. None for points that enclose no space."""
-    try:
-        hull = ConvexHull(points)
-    except QhullError:
-        return None
-    first, second, third = points[hull.simplices.T]
-    outward = (np.cross(second - first, third - first) * hull.equations[:, :3]).sum(axis=1) > 0
-    used, triangles = np.unique(
-        np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1]), return_inverse=True
-    )
-    return points[used], triangles.reshape(-1, 3)

@@ -9,6 +9,7 @@ from grading.objective.verifier import derive_requirements
 from grading.records.errors import BadInputError
 from grading.records.objective import Criterion, Defect, DefectFamily
 from grading.records.package import Package
+from grading.scene.measurements.parts import STATIC
 from grading.scene.model import ProblemKind, Scene
 from grading.usd.edits import compare_copy, edit_package, with_files
 from grading.usd.formats import is_layer
@@ -80,7 +81,7 @@ def _spare_files(source: Package, copy: Package, scene: Scene, comparison: Compa
 def _refuse_what_is_lost(
     source: Package, copy: Package, reference: Scene, defects: tuple[Defect, ...], comparison: Comparison
 ) -> None:
-    pieces = {piece.path: piece.body or "/" for piece in (*reference.visuals, *reference.colliders)}
+    pieces = {piece.path: piece.body or STATIC for piece in (*reference.visuals, *reference.colliders)}
     reshaped = {one.path for defect in defects for one in (defect, *defect.covers) if one.family in _SHAPED}
     lost = [path for path in comparison.lost_meshes if pieces.get(path) in reshaped]
     if lost:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from grading.authoring.anatomy import lies_in
 from grading.authoring.case import Case, Recipe
 from grading.objective.verifier import compare
 from grading.records.fixtures import FixtureKind
 from grading.records.objective import Defect, DefectFamily, DefectOutcome
 from grading.scene.matching import match_parts
+from grading.scene.measurements.parts import is_under
 from grading.usd.edits import edit_package
 from grading.usd.steps import Restore
 
@@ -46,7 +46,7 @@ def _might_mend(case: Case, repair: Defect, left: Defect) -> bool:
         return repair.path == left.path and left.family is not DefectFamily.JOINTS
     joint = next((joint for joint in case.anatomy.scene.joints if joint.path == left.path), None)
     paths = (joint.body0, joint.body1) if joint else (left.path,)
-    return any(path and lies_in(path, repair.path) for path in paths)
+    return any(path and is_under(path, repair.path) for path in paths)
 
 
 def _is_far_out(defect: DefectOutcome) -> bool:

@@ -7,16 +7,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from grading.authoring.anatomy import STATIC, Anatomy
+from grading.authoring.anatomy import Anatomy
 from grading.scene.arrays import Vector
 from grading.scene.bounds import Bounds
+from grading.scene.measurements.parts import STATIC
 
 
 class Wording:
     def __init__(self, anatomy: Anatomy) -> None:
         self._scene = scene = anatomy.scene
-        sizes_m = [part.bounds.diagonal for part in anatomy.parts.values() if part.bounds]
-        finest_m = min([size for size in sizes_m if size > 0], default=1.0) / 1000
+        sizes_m = [part.size_m for part in anatomy.parts.values()]
+        finest_m = min(sizes_m, default=1.0) / 1000
         self._decimals = min(max(math.ceil(-math.log10(finest_m)), 3), 9)
         """Enough for a tenth of the tolerance on the smallest part."""
         things = (*scene.bodies, *scene.joints, *scene.visuals, *scene.colliders, *scene.materials)

@@ -2,12 +2,16 @@
 
 import shutil
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from grading.records.package import Package
 from grading.sandbox import jobs
-from grading.usd.engine import USD
-from grading.usd.steps import Comparison, Layout, Step
+from grading.sandbox.engines import Engine
+from grading.usd.steps import Borrowing, Comparison, Layout, Step
+
+# Apart from the reader's fork server, whose start `convert` and `probe` have to wait for.
+EDITOR = Engine(*(f"grading.usd.confined.{name}" for name in ("preload", "editing.job", "editing.traces")))
 
 
 def edit_package(
@@ -19,9 +23,10 @@ def edit_package(
     """
     into.mkdir(parents=True, exist_ok=True)
     into = into.resolve()
-    donors = {step.donor.folder for step in steps if hasattr(step, "donor")}
+    package, steps = _absolute(package), [_with_absolute_donor(step) for step in steps]
+    donors = {step.donor.folder for step in steps if isinstance(step, Borrowing)}
     root = jobs.run(
-        USD,
+        EDITOR,
         "grading.usd.confined.editing.job:edit",
         package,
         steps,
@@ -44,4 +49,14 @@ def with_files(edited: Package, source: Package, paths: Iterable[str]) -> Packag
 
 def compare_copy(original: Package, copy: Package) -> Comparison:
     job = "grading.usd.confined.editing.traces:compare_copy"
-    return jobs.run(USD, job, original, copy, returns=Comparison, reads=[original.folder, copy.folder])
+    original, copy = _absolute(original), _absolute(copy)
+    return jobs.run(EDITOR, job, original, copy, returns=Comparison, reads=[original.folder, copy.folder])
+
+
+def _absolute(package: Package) -> Package:
+    """A job has a working folder of its own."""
+    return replace(package, folder=package.folder.resolve())
+
+
+def _with_absolute_donor(step: Step) -> Step:
+    return replace(step, donor=_absolute(step.donor)) if isinstance(step, Borrowing) else step

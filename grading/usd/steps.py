@@ -10,7 +10,8 @@ from enum import Enum, auto
 
 from grading.records.objective import DefectFamily
 from grading.records.package import Package
-from grading.scene.arrays import Floats, Integers, Matrix, Vector
+from grading.scene.arrays import Floats, Matrix, Vector
+from grading.scene.geometry import Mesh
 
 LIMIT_TWINS = r"(mjc|newton|physx\w*):(.*:)?(ctrlRange|range|lower|upper).*"
 """Where engines' own schemas repeat a joint's limits, such as in the range of its actuator."""
@@ -113,11 +114,11 @@ class UseDensity:
 
 @dataclass(frozen=True)
 class ReplaceCollider:
-    """Puts meshes, each given by its points and triangles, in the place of one collider."""
+    """Puts meshes, or nothing, in the place of one collider."""
 
     path: str
-    solids: tuple[tuple[Floats, Integers], ...]
-    approximation: str
+    meshes: tuple[Mesh, ...] = ()
+    approximation: str = "convexHull"
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,7 @@ class Sweep(Enum):
     """Removes what repeats a value, and makes the edited prims look like the others."""
 
 
+Borrowing = Restore | RestoreInTimeSamples | AddVariant | AddDecoy
 Step = (
     SetValue
     | ScaleValues
@@ -237,10 +239,7 @@ Step = (
     | SetFriction
     | MislayTexture
     | MislayShapes
-    | Restore
-    | RestoreInTimeSamples
-    | AddVariant
-    | AddDecoy
+    | Borrowing
     | Sweep
 )
 

@@ -5,11 +5,13 @@ from random import Random
 
 import numpy as np
 
-from grading.authoring.anatomy import STATIC, Anatomy, Part, about, prims_of, shift
+from grading.authoring.anatomy import Anatomy, about, grip_of, prims_of, shift
 from grading.authoring.injuries.injury import Aspect, Injuries, Injury, across, slip_m
 from grading.scene.arrays import Matrix
-from grading.scene.bounds import Bounds, bounds_of
+from grading.scene.bounds import Bounds
 from grading.scene.geometry import ShapeKind
+from grading.scene.measurements.parts import STATIC, Part
+from grading.scene.measurements.pieces import bounds_around
 from grading.scene.physics import Body
 from grading.scene.solids import solid_of
 from grading.usd.steps import (
@@ -62,7 +64,7 @@ def light_mass(anatomy: Anatomy, _random: Random) -> Injuries:
 
 def shifted_centre(anatomy: Anatomy, random: Random) -> Injuries:
     for body in _weighty_bodies(anatomy):
-        offset_m = across(anatomy, None, random) * 2 * slip_m(anatomy.reach_m(body.path), random)
+        offset_m = across(anatomy, None, random) * 2 * slip_m(anatomy.parts[body.path].size_m, random)
         yield Injury(
             [body.path], Aspect.CENTRE, [StateMass(body.path, centre_m=body.centre_world_m + offset_m)]
         )
@@ -91,9 +93,7 @@ def swollen_collider(anatomy: Anatomy, random: Random) -> Injuries:
 
 def displaced_collider(anatomy: Anatomy, random: Random) -> Injuries:
     for part, _ in _solid_parts(anatomy):
-        yield _reshaped(
-            part, shift(across(anatomy, None, random) * slip_m(anatomy.reach_m(part.path), random))
-        )
+        yield _reshaped(part, shift(across(anatomy, None, random) * slip_m(part.size_m, random)))
 
 
 def collision_off(anatomy: Anatomy, _random: Random) -> Injuries:
@@ -107,10 +107,12 @@ def coarse_collider(anatomy: Anatomy, _random: Random) -> Injuries:
     """A bounding sphere, for a mesh that is most of its part's colliders and fills little of one."""
     for part, bounds in _solid_parts(anatomy):
         for collider in part.colliders:
-            mesh, own = anatomy.scene.meshes[collider.mesh], bounds_of(anatomy.scene, [collider])
-            if mesh.shape or not own or own.diagonal < bounds.diagonal / 2:
+            if collider.mesh.shape or collider.size_m < bounds.diagonal / 2:
                 continue
-            if solid_of(mesh).moved(collider.world_from_local).amount < own.size.max() ** 3 / 4:
+            if (
+                solid_of(collider.mesh).moved(collider.world_from_local).amount
+                < collider.bounds.size.max() ** 3 / 4
+            ):
                 step = SetValue(
                     collider.path, "physics:approximation", "boundingSphere", "PhysicsMeshCollisionAPI"
                 )
@@ -123,7 +125,7 @@ def no_friction(anatomy: Anatomy, _random: Random) -> Injuries:
         (part.path, collider.path)
         for part in anatomy.parts.values()
         for collider in part.colliders
-        if (collider.dynamic_friction or 0) > 0.2
+        if (grip_of(collider)[0] or 0) > 0.2
     ]
     paths = list(dict.fromkeys(part for part, _ in gripping))
     for collider in dict(gripping).values():
@@ -154,12 +156,11 @@ def _reweighed(anatomy: Anatomy, factor: float) -> Injuries:
 def _solid_parts(anatomy: Anatomy) -> Iterator[tuple[Part, Bounds]]:
     """Parts whose colliders can change while the body stays, with the box around those colliders."""
     for part in anatomy.parts.values():
-        shapes = [anatomy.scene.meshes[collider.mesh].shape for collider in part.colliders]
-        is_endless = any(shape and shape.kind is ShapeKind.PLANE for shape in shapes)
-        bounds = bounds_of(anatomy.scene, part.colliders)
-        is_apart = part.path not in prims_of(part.colliders)
-        if bounds and is_apart and not is_endless and bounds.diagonal > anatomy.reach_m(part.path) / 4:
-            yield part, bounds
+        is_endless = any(one.mesh.shape and one.mesh.shape.kind is ShapeKind.PLANE for one in part.colliders)
+        if part.colliders and not is_endless and part.path not in prims_of(part.colliders):
+            bounds = bounds_around(part.colliders)
+            if bounds.diagonal > part.size_m / 4:
+                yield part, bounds
 
 
 def _reshaped(part: Part, motion: Matrix) -> Injury:

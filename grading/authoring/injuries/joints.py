@@ -106,7 +106,7 @@ def lost_mimic(anatomy: Anatomy, _random: Random) -> Injuries:
 def wrong_joint_type(anatomy: Anatomy, random: Random) -> Injuries:
     for joint in _uncoupled_joints(anatomy):
         if joint.freedoms[0].turns:
-            travel = slip_m(anatomy.reach_m(anatomy.moved_by[joint.path]), random)
+            travel = slip_m(anatomy.part_on(joint).size_m, random)
             type_name, upper = "PhysicsPrismaticJoint", travel / anatomy.scene.metres_per_unit
         else:
             type_name, upper = "PhysicsRevoluteJoint", random.choice((45.0, 60.0, 90.0))
@@ -140,7 +140,7 @@ def limited_joints(anatomy: Anatomy) -> Iterator[Joint]:
     """Those with two stops that are far enough apart to tell from one another."""
     for joint in anatomy.hinges_and_slides:
         freedom = joint.freedoms[0]
-        least = _LEAST_TURN_RAD if freedom.turns else anatomy.reach_m(anatomy.moved_by[joint.path]) / 50
+        least = _LEAST_TURN_RAD if freedom.turns else anatomy.part_on(joint).size_m / 50
         if least < freedom.upper - freedom.lower < math.inf:
             yield joint
 
@@ -156,6 +156,6 @@ def _with_limits(joint: Joint, *steps: Step) -> Injury:
 
 
 def _moved_sideways(anatomy: Anatomy, joint: Joint, sides: tuple[int, ...], random: Random) -> Injury:
-    size_m = max(anatomy.reach_m(anatomy.moved_by[joint.path]), anatomy.size_m / 5)
+    size_m = max(anatomy.part_on(joint).size_m, anatomy.size_m / 5)
     motion = shift(across(anatomy, joint.axis_world, random) * slip_m(size_m, random))
     return Injury([joint.path], Aspect.ANCHOR, [MoveFrames(joint.path, sides, motion)])

@@ -2,9 +2,10 @@
 
 from random import Random
 
-from grading.authoring.anatomy import STATIC, Anatomy, prims_of
+from grading.authoring.anatomy import Anatomy, prims_of
 from grading.authoring.injuries.injury import EVERYTHING, Aspect, Injuries, Injury
 from grading.authoring.injuries.surfaces import with_nested
+from grading.scene.measurements.parts import STATIC
 from grading.usd.steps import Deactivate, MislayShapes, SetStage
 
 

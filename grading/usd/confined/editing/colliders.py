@@ -37,13 +37,13 @@ def replace_collider(work: Workpiece, step: steps.ReplaceCollider) -> bool:
     if not old or not is_collider(old) or is_body(old):
         return False
     parent_from_world = np.linalg.pinv(stage_matrix(old.GetParent())) @ work.stage_from_world
-    for points, triangles in step.solids:
+    for solid in step.meshes:
         prim = _copy_beside(work, old, f"{old.GetName()}_solid")
         remove_matching(prim, _SHAPE)
         mesh = UsdGeom.Mesh.Define(work.stage, prim.GetPath())
-        mesh.GetPointsAttr().Set(transform_points(parent_from_world, points).astype(np.float32))
-        mesh.GetFaceVertexCountsAttr().Set([3] * len(triangles))
-        mesh.GetFaceVertexIndicesAttr().Set(triangles.astype(np.int32).ravel())
+        mesh.GetPointsAttr().Set(transform_points(parent_from_world, solid.points).astype(np.float32))
+        mesh.GetFaceVertexCountsAttr().Set([3] * len(solid.triangles))
+        mesh.GetFaceVertexIndicesAttr().Set(solid.triangles.astype(np.int32).ravel())
         mesh.GetSubdivisionSchemeAttr().Set("none")
         mesh.GetPurposeAttr().Set("guide")
         apply_schema(mesh.GetPrim(), "PhysicsMeshCollisionAPI")
