@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from pxr import Gf, Usd, UsdGeom
+from pxr import Gf, Tf, Usd, UsdGeom
 
 from grading.scene.arrays import Floats, Matrix
 from grading.scene.geometry import Motion, is_drawable
@@ -25,13 +25,7 @@ class Animation:
         start, end, rate = stage.GetStartTimeCode(), stage.GetEndTimeCode(), stage.GetTimeCodesPerSecond()
         if not (stage.HasAuthoredTimeCodeRange() and rate > 0 and 0 < (end - start) / rate < 1e9):
             return
-        moving = {
-            node.path: xformable
-            for node in reading.nodes.values()
-            if is_a(node.type_name, UsdGeom.Xformable)
-            and not node.in_instancer
-            and (xformable := UsdGeom.Xformable(node.prim)).TransformMightBeTimeVarying()
-        }
+        moving = {node.path: UsdGeom.Xformable(node.prim) for node in reading.nodes.values() if _moves(node)}
         if moving:
             time_codes = _time_codes(list(moving.values()), start, end)
             # glTF needs times that still rise as 32-bit floats.
@@ -39,7 +33,8 @@ class Animation:
                 ((time_codes - start) / rate).astype(np.float32), return_index=True
             )
             for node in reading.nodes.values():
-                self._follow(node, moving.get(node.path), time_codes[kept])
+                with reading.tolerating(ProblemKind.GEOMETRY, node.prim):
+                    self._follow(node, moving.get(node.path), time_codes[kept])
 
     def motion(self, frame: Usd.Prim, frame_from_local: Matrix | None = None) -> Motion | None:
         track = self._tracks.get(frame.GetPath().pathString) if self._tracks else None
@@ -78,6 +73,16 @@ class Animation:
             message = "There is too much animation to keep, so some prims stand still."
             self._reading.report(ProblemKind.APPROXIMATED, "/", message)
         return self._matrices <= _MOST_MATRICES
+
+
+def _moves(node: Node) -> bool:
+    if node.in_instancer or not is_a(node.type_name, UsdGeom.Xformable):
+        return False
+    try:
+        xformable = UsdGeom.Xformable(node.prim)
+        return bool(xformable.TransformMightBeTimeVarying(xformable.GetOrderedXformOps()))
+    except Tf.ErrorException:  # The reading has reported the malformed operation.
+        return False
 
 
 def _time_codes(moving: list[UsdGeom.Xformable], start: float, end: float) -> Floats:

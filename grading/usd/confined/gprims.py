@@ -6,7 +6,7 @@ import numpy as np
 from pxr import Usd
 
 from grading.scene.model import ProblemKind
-from grading.usd.confined.looks.materials import Look, LookLibrary, with_values
+from grading.usd.confined.looks.materials import Look, LookLibrary
 from grading.usd.confined.looks.sources import Numbers
 from grading.usd.confined.meshes import mesh_library
 from grading.usd.confined.reading import Reading
@@ -15,7 +15,7 @@ from grading.usd.confined.surfaces.arrays import GeometryError
 from grading.usd.confined.surfaces.normals import FACETED_DEG, FLAT_DEG
 from grading.usd.confined.surfaces.polygons import Polygons
 from grading.usd.confined.surfaces.primvars import Primvar
-from grading.usd.confined.surfaces.skinning import find_skins
+from grading.usd.confined.surfaces.skinning import Skin, find_skins
 from grading.usd.confined.surfaces.subsets import face_owners, material_subsets
 
 _COLOUR_FIELDS = {"base_colour", "emissive", "specular_colour"}
@@ -38,13 +38,19 @@ class Gprims:
         self._meshes = mesh_library(reading)
         self._looks = LookLibrary(reading)
         self._approximated: dict[str, list[str]] = {}
-        roots = [node.prim for node in reading.nodes.values() if node.type_name == "SkelRoot"]
-        self._skins = find_skins(roots, reading.time) if roots else {}
+        self._skins: dict[Usd.Prim, Skin] = {}
+        for node in reading.nodes.values():
+            if node.type_name == "SkelRoot":
+                with reading.tolerating(ProblemKind.GEOMETRY, node.prim):
+                    self._skins |= find_skins(node.prim, reading.time)
 
     def parts(self, prims: list[Usd.Prim]) -> list[list[Part]]:
         """For each prim. One that is at fault is reported and has none."""
-        looks = self._looks.bound_to(prims)
-        return [self._parts(prim, look) for prim, look in zip(prims, looks, strict=True)]
+        parts: list[list[Part]] = [[] for _ in prims]
+        for prim, look, its_parts in zip(prims, self._looks.bound_to(prims), parts, strict=True):
+            with self._reading.tolerating(ProblemKind.GEOMETRY, prim):
+                its_parts += self._parts(prim, look)
+        return parts
 
     def approximate(self, prim: Usd.Prim, message: str) -> None:
         self._approximated.setdefault(message, []).append(prim.GetPath().pathString)
@@ -140,7 +146,7 @@ class Gprims:
                 self.approximate(prim, f"The primvar {name} varies over the surface, and its mean is drawn.")
         if polygons and look.uv_primvar and (uvs := self._uvs(prim, look.uv_primvar, polygons)):
             varying["uvs"] = uvs
-        return self._looks.index(with_values(look.material, constants)), varying
+        return self._looks.material(look, *constants.items()), varying
 
     def _uvs(self, prim: Usd.Prim, name: str, polygons: Polygons) -> Primvar | None:
         uvs = self._meshes.primvar(prim, name, (2, 3), polygons)

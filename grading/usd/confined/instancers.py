@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from pxr import Tf, Usd, UsdGeom
+from pxr import Usd, UsdGeom
 
 from grading.scene.arrays import Floats, Integers, Matrix
 from grading.scene.model import ProblemKind
@@ -34,14 +34,16 @@ class Instancers:
 
     def expand(self, prim: Usd.Prim) -> list[Placed]:
         """All that an instancer draws. One that is at fault is reported and draws nothing."""
-        try:
-            if prim in self._open:
-                raise GeometryError("prototypes", "The instancer is part of its own prototype.")
-            self._open.add(prim)
-            placed = self._expand(UsdGeom.PointInstancer(prim))
-        except GeometryError as fault:
-            self._report(prim, fault)
+        if prim in self._open:
+            self._report(prim, GeometryError("prototypes", "The instancer is part of its own prototype."))
             return []
+        self._open.add(prim)
+        placed = []
+        with self._reading.tolerating(ProblemKind.GEOMETRY, prim):
+            try:
+                placed = self._expand(UsdGeom.PointInstancer(prim))
+            except GeometryError as fault:
+                self._report(prim, fault)
         self._open.remove(prim)
         return placed
 
@@ -78,12 +80,9 @@ class Instancers:
 
     def _matrices(self, instancer: UsdGeom.PointInstancer, choices: Integers) -> Floats:
         time = self._reading.time
-        try:
-            matrices = instancer.ComputeInstanceTransformsAtTime(
-                time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
-            )
-        except Tf.ErrorException:
-            matrices = ()
+        matrices = instancer.ComputeInstanceTransformsAtTime(
+            time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
+        )
         if len(matrices) != len(choices):
             raise GeometryError(
                 "positions",

@@ -12,7 +12,7 @@ from grading.scene.geometry import Shape
 from grading.scene.model import ProblemKind
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.surfaces.analytic import ANALYTIC_TYPES, Tapered, analytic_mesh, read_shape
-from grading.usd.confined.surfaces.arrays import GeometryError, digest
+from grading.usd.confined.surfaces.arrays import Content, GeometryError
 from grading.usd.confined.surfaces.normals import Edges, read_creases, smooth_normals, tilt_deg
 from grading.usd.confined.surfaces.polygons import Polygons, read_polygons
 from grading.usd.confined.surfaces.primvars import Primvar, read_primvar
@@ -78,10 +78,10 @@ class MeshLibrary:
     ) -> Primvar | None:
         """The prim's own or an ancestor's. None if there is none, or it is at fault."""
         attribute = UsdGeom.PrimvarsAPI(prim).FindPrimvarWithInheritance(name).GetAttr()
-        if name == "normals" and not (attribute and attribute.HasAuthoredValue()):
+        if not (attribute and attribute.HasAuthoredValue()):
+            if name != "normals":
+                return None
             attribute = prim.GetAttribute("normals")
-        if not attribute or not attribute.HasAuthoredValue():
-            return None
 
         def read(_faults: list[GeometryError]) -> Primvar | None:
             primvar = read_primvar(attribute, self._reading.time, widths)
@@ -93,7 +93,7 @@ class MeshLibrary:
 
     def shares(self, polygons: Polygons, owners: Integers) -> dict[int, Triangles]:
         """The triangles of each owner of faces."""
-        key = (polygons, digest(owners))
+        key = (polygons, Content(owners))
         if key not in self._shares:
             triangles = self.triangles(polygons)
             triangle_owners = owners[triangles.faces]

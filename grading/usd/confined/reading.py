@@ -3,6 +3,8 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -57,6 +59,15 @@ class Reading:
 
     def report(self, kind: ProblemKind, path: str, message: str, attribute: str | None = None) -> None:
         self.problems[Problem(kind, path, message, attribute)] = None
+
+    @contextmanager
+    def tolerating(self, kind: ProblemKind, prim: Usd.Prim) -> Iterator[None]:
+        """Turns an error of USD's in the block into a problem, so that one prim does not lose the others."""
+        try:
+            yield
+        except Tf.ErrorException as error:
+            said = self._boundary.relative(commentary(error))[:200]
+            self.report(kind, prim.GetPath().pathString, f"USD cannot read all of it: {said}")
 
     def with_schema(self, schema: str) -> list[Node]:
         """The prims that a simulator would load with an API schema, in order."""

@@ -33,7 +33,7 @@ class Look:
 DISPLAY_LOOK = Look(UNBOUND, {"base_colour": "displayColor", "opacity": "displayOpacity"})
 
 
-def with_values(material: Material, values: dict[str, Numbers]) -> Material:
+def _with_values(material: Material, values: dict[str, Numbers]) -> Material:
     """Each number is brought within the range that can be drawn."""
     changes: dict[str, Any] = {}
     for name, numbers in values.items():
@@ -49,18 +49,23 @@ class LookLibrary:
         self._textures = TextureLibrary(reading)
         self._looks: dict[Usd.Prim, Look] = {}
         self._checked: set[Usd.Prim] = set()
-        self.index = cache(self._add_material)
+        self._index = cache(self._add_material)
+        self.material = cache(self._fill_in)
 
     def bound_to(self, prims: list[Usd.Prim]) -> list[Look]:
         """One call for many prims lets USD share the search of their ancestors."""
-        materials, _ = UsdShade.MaterialBindingAPI.ComputeBoundMaterials(prims, UsdShade.Tokens.preview)
+        materials = [
+            material for material, _ in self._reading.bound_materials(prims, UsdShade.Tokens.preview)
+        ]
         unbound = [prim for prim, material in zip(prims, materials, strict=True) if not material]
-        for_final_renders = iter(
-            UsdShade.MaterialBindingAPI.ComputeBoundMaterials(unbound, UsdShade.Tokens.full)[0]
-        )
+        for_final_renders = iter(self._reading.bound_materials(unbound, UsdShade.Tokens.full))
         for prim in unbound:
             self._report_broken_binding(prim)
-        return [self._look(material or next(for_final_renders)) for material in materials]
+        return [self._look(material or next(for_final_renders)[0]) for material in materials]
+
+    def _fill_in(self, look: Look, *values: tuple[str, Numbers]) -> int | None:
+        """The index of a look's material, given the values of one surface's primvars."""
+        return self._index(_with_values(look.material, dict(values)))
 
     def _add_material(self, material: Material) -> int | None:
         if material == UNBOUND:
@@ -71,8 +76,8 @@ class LookLibrary:
     def _report_broken_binding(self, prim: Usd.Prim) -> None:
         while prim and prim not in self._checked:
             self._checked.add(prim)
-            binding = prim.GetRelationship("material:binding")
-            for target in binding.GetTargets() if binding else ():
+            binding = prim.GetProperty("material:binding")
+            for target in binding.GetTargets() if isinstance(binding, Usd.Relationship) else ():
                 if not UsdShade.Material(self._reading.stage.GetPrimAtPath(target.GetPrimPath())):
                     message = f"The prim is bound to {target}, which is not a material."
                     self._reading.report(
@@ -85,7 +90,9 @@ class LookLibrary:
             return DISPLAY_LOOK
         shared = in_prototype(material.GetPrim())
         if shared not in self._looks:
-            self._looks[shared] = self._read(material)
+            self._looks[shared] = DISPLAY_LOOK
+            with self._reading.tolerating(ProblemKind.MATERIAL, material.GetPrim()):
+                self._looks[shared] = self._read(material)
         return self._looks[shared]
 
     def _read(self, material: UsdShade.Material) -> Look:
@@ -119,7 +126,7 @@ class LookLibrary:
             else:
                 values[name] = source
         values |= {name: factors(name, source) for name, source in textured.items() if SLOTS[name].has_factor}
-        material = with_values(Material(path, opacity_textured="opacity" in textured), values)
+        material = _with_values(Material(path, opacity_textured="opacity" in textured), values)
         if not textured:
             return Look(material, primvars)
         uv_primvars = list(

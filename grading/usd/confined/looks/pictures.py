@@ -36,6 +36,7 @@ _EXIF_ORIENTATION = 0x0112
 _JPEG_END = b"\xff\xd9"
 _SAMPLED_SIZE = 16 * THUMBNAIL_SIZE
 
+Pillow.preinit()  # Or each job imports the rest of the common plugins, for 15 ms.
 Pillow.MAX_IMAGE_PIXELS = None  # Our own limit is checked before any pixel is decoded.
 
 
@@ -51,10 +52,8 @@ class Picture:
 
     @property
     def is_srgb(self) -> bool:
-        """USD's `auto` colour space: colour images are sRGB and grey ones are not, unless tagged."""
-        if "gamma" in self.header.info:
-            return bool(abs(self.header.info["gamma"] - 1 / 2.2) < 0.1)
-        return "srgb" in self.header.info or not self.is_grey
+        """`auto`, as usdview reads it: colour is sRGB unless tagged linear, and grey never is."""
+        return not self.is_grey and bool(abs(self.header.info.get("gamma", 0) - 1) > 0.1)
 
     @property
     def suits_browsers(self) -> bool:

@@ -59,10 +59,9 @@ def tilt_deg(normals: Primvar, points: Floats, triangles: Triangles) -> float:
 
     Where a sample leans far, that is answer enough.
     """
-    step = len(triangles.faces) // _SAMPLE_SIZE
-    if step > 1:
-        sampled = _tilt_deg(normals, points, triangles.subset(np.arange(0, len(triangles.faces), step)))
-        if sampled > FLAT_DEG and normals.element != "face":
+    if normals.element != "face" and len(triangles.faces) > 16 * _SAMPLE_SIZE:
+        sample = triangles.subset(np.linspace(0, len(triangles.faces) - 1, _SAMPLE_SIZE, dtype=int))
+        if (sampled := _tilt_deg(normals, points, sample)) > FLAT_DEG:
             return sampled
     return _tilt_deg(normals, points, triangles)
 
@@ -77,11 +76,12 @@ def unit(vectors: Floats) -> Floats:
 
 def _tilt_deg(normals: Primvar, points: Floats, triangles: Triangles) -> float:
     areas = area_vectors(points, triangles.points)
-    sizes = np.sqrt(np.einsum("ij,ij->j", areas, areas, dtype=np.float64))
-    rows = normals.rows(triangles)[:, : 1 if normals.element == "face" else 3]
-    directions = unit(normals.values.take(rows.T.ravel(), axis=0)).reshape(rows.shape[1], -1, 3)
-    along = np.einsum("kij,ji->", directions, areas, dtype=np.float64) / rows.shape[1]
-    return math.degrees(math.acos(np.clip(along / sizes.sum(), -1, 1))) if sizes.any() else 0.0
+    rows = normals.rows(triangles).T[: 1 if normals.element == "face" else 3]
+    given = normals.values.take(rows, axis=0)
+    lengths = np.sqrt(np.einsum("kij,kij->ki", given, given))
+    along = np.einsum("kij,ji->ki", given, areas) / np.maximum(lengths, np.float32(1e-30))
+    total = np.sqrt(np.einsum("ij,ij->j", areas, areas, dtype=np.float64)).sum() * len(rows)
+    return math.degrees(math.acos(max(-1.0, min(1.0, along.sum(dtype=np.float64) / total)))) if total else 0.0
 
 
 def _smoothing_groups(polygons: Polygons, creases: Edges) -> Integers:

@@ -8,7 +8,13 @@ from pxr import Usd
 
 from grading.scene.arrays import Floats, Integers
 from grading.scene.geometry import LARGEST_DRAWABLE, is_drawable
-from grading.usd.confined.surfaces.arrays import GeometryError, all_within, digest, read_floats, read_integers
+from grading.usd.confined.surfaces.arrays import (
+    Content,
+    GeometryError,
+    all_within,
+    read_floats,
+    read_integers,
+)
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,11 @@ class Polygons:
     """All are valid: a corner that was not points at point 0, and its face is not drawn."""
     skipped: Integers = field(compare=False)
     """Faces that are not drawn: holes, and those at fault."""
-    left_handed: bool = field(compare=False)
-    content: bytes = field(init=False)
+    left_handed: bool
+    content: Content = field(init=False)
 
     def __post_init__(self) -> None:
-        content = digest(self.points, self.counts, self.indices, self.skipped, self.left_handed)
+        content = Content(self.points, self.counts, self.indices, self.skipped)
         object.__setattr__(self, "content", content)
 
     @cached_property

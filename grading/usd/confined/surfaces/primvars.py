@@ -7,7 +7,13 @@ from pxr import Usd, UsdGeom
 
 from grading.scene.arrays import Floats, Integers
 from grading.scene.geometry import is_drawable
-from grading.usd.confined.surfaces.arrays import GeometryError, all_within, digest, read_floats, read_integers
+from grading.usd.confined.surfaces.arrays import (
+    Content,
+    GeometryError,
+    all_within,
+    read_floats,
+    read_integers,
+)
 from grading.usd.confined.surfaces.polygons import Polygons
 from grading.usd.confined.surfaces.triangulation import Triangles
 
@@ -25,14 +31,15 @@ class Primvar:
     """Equal when their content is."""
 
     name: str = field(compare=False)
-    element: str = field(compare=False)
+    element: str
     """What has a value of its own: the `surface`, or each `face`, `point` or `corner`."""
     values: Floats = field(compare=False)
     indices: Integers | None = field(default=None, compare=False)
-    content: bytes = field(init=False)
+    content: Content = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "content", digest(self.element, self.values, self.indices))
+        arrays = [self.values] if self.indices is None else [self.values, self.indices]
+        object.__setattr__(self, "content", Content(*arrays))
 
     @property
     def flattened(self) -> Floats:
@@ -40,12 +47,13 @@ class Primvar:
 
     def rows(self, triangles: Triangles) -> Integers:
         """Shape (m, 3): the row of `values` at each corner of each triangle."""
-        elements: Integers = {
-            "surface": np.broadcast_to(0, triangles.corners.shape),
-            "face": np.broadcast_to(triangles.faces[:, None], triangles.corners.shape),
-            "point": triangles.points,
-            "corner": triangles.corners,
-        }[self.element]
+        if self.element == "point":
+            elements = triangles.points
+        elif self.element == "corner":
+            elements = triangles.corners
+        else:
+            faces = triangles.faces if self.element == "face" else np.zeros_like(triangles.faces)
+            elements = faces[:, None].repeat(3, axis=1)
         return elements if self.indices is None else self.indices.take(elements)
 
     def check_fits(self, polygons: Polygons) -> None:

@@ -68,17 +68,16 @@ class Skin:
         return np.asarray(blended)
 
 
-def find_skins(roots: list[Usd.Prim], time: Usd.TimeCode) -> dict[Usd.Prim, Skin]:
-    """By skinned prim, for all that lie below some SkelRoots."""
-    skins = {}
-    cache, everywhere = UsdSkel.Cache(), Usd.TraverseInstanceProxies()
-    for root in map(UsdSkel.Root, roots):
-        cache.Populate(root, everywhere)
-        for binding in cache.ComputeSkelBindings(root, everywhere):
-            if skeleton := cache.GetSkelQuery(binding.GetSkeleton()):
-                for influences in binding.GetSkinningTargets():
-                    skins[influences.GetPrim()] = Skin(skeleton, influences, time)
-    return skins
+def find_skins(prim: Usd.Prim, time: Usd.TimeCode) -> dict[Usd.Prim, Skin]:
+    """By skinned prim, for all that lie below a SkelRoot."""
+    cache, root, everywhere = UsdSkel.Cache(), UsdSkel.Root(prim), Usd.TraverseInstanceProxies()
+    cache.Populate(root, everywhere)
+    return {
+        influences.GetPrim(): Skin(skeleton, influences, time)
+        for binding in cache.ComputeSkelBindings(root, everywhere)
+        if (skeleton := cache.GetSkelQuery(binding.GetSkeleton()))
+        for influences in binding.GetSkinningTargets()
+    }
 
 
 def _at_corners(primvar: Primvar, polygons: Polygons) -> Floats:

@@ -50,6 +50,12 @@ def test_a_prototype_may_lie_under_an_over_and_its_hidden_parts_stay_hidden(tmp_
         (instancer("Bad", [(0, 0, 0)], "/Nowhere"), "prototypes"),
         (instancer("Bad", [(0, 0, 0)], "/Sound", indices=[4]), "protoIndices"),
         (instancer("Bad", [(0, 0, 0)], "/Sound", indices=[0, 0]), "positions"),
+        (
+            instancer("Bad", [(0, 0, 0)], "/Sound").replace(
+                "rel prototypes = </Sound>", "int prototypes = 1"
+            ),
+            None,
+        ),
         (instancer("Bad", [(float("nan"), 0, 0)], "/Sound"), "positions"),
     ],
 )

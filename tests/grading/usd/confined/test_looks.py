@@ -193,6 +193,7 @@ def test_a_usdz_looks_the_same_as_its_loose_files(folder):
     [
         (SURFACE, ("/Mesh", "material:binding")),
         ('def Material "Look" {}\n' + SURFACE, ("/Look", "outputs:surface")),
+        ('def Material "Look" {\nrel outputs:surface = </Mesh>\n}\n' + SURFACE, ("/Look", None)),
         (material(PAINTED) + SURFACE, ("/Look/Surface", "inputs:diffuseColor")),
         (material("float inputs:roughness = nan") + SURFACE, ("/Look/Surface", "inputs:roughness")),
         (material('string inputs:opacity = "half"') + SURFACE, ("/Look/Surface", "inputs:opacity")),

@@ -155,6 +155,7 @@ def test_face_normals_that_lean_a_little_are_left_out_and_listed(tmp_path):
         ("point3f[] points = ", 'string[] points = ["a"]\npoint3f[] old = ', "points", 0),
         ("point3f[] points", "point3f[] pointz", "points", 0),
         ("#", "int[] holeIndices = [7]", "holeIndices", 4),
+        ("#", 'string primvars:displayColor = "red"', "primvars:displayColor", 4),
         ("#", "normal3f[] normals = [(0, 1, 1)]", "normals", 4),
         ("#", "color3f[] primvars:displayColor = [(nan, 1, 1)]", "primvars:displayColor", 4),
         (
