@@ -17,6 +17,8 @@ from grading.scene.physics import Body
 _SLENDERNESS = 0.02
 """Of the sum of the moments. Added to each, or a rod's inertia would fail at the slightest turn."""
 
+_PAST_ANY_INERTIA = 1e100
+
 
 def measure_body(comparison: Comparison, part: Part, other: Part) -> Iterator[Measurement]:
     ours, theirs, owner = part.body, other.body, f"the {part.name}"
@@ -68,7 +70,7 @@ def _centre(comparison: Comparison, part: Part, ours: Body, theirs: Body) -> Mea
 def _inertia(comparison: Comparison, part: Part, ours: Body, theirs: Body) -> Measurement:
     required, measured = ours.inertia_world_kg_m2, theirs.inertia_world_kg_m2
     total, moments, error = float(measured.trace()), np.full(3, np.nan), math.nan
-    if np.isfinite(measured).all():
+    if np.abs(measured).max() < _PAST_ANY_INERTIA:
         if total:
             measured = measured * comparison.in_right_units(total, required.trace(), (2, 3, 5)) / total
         moments = np.linalg.eigvalsh(measured)

@@ -30,7 +30,7 @@ def trace_causes(comparison: Comparison, findings: Findings) -> None:
         return
     _within_parts(comparison, findings, failing)
     _between_parts(comparison, failing)
-    _of_joints(comparison, findings, failing)
+    _of_joints(comparison, failing)
     _of_articulations(comparison, failing)
     _of_composition(comparison, failing)
     _of_additions(comparison, findings, failing)
@@ -135,14 +135,10 @@ def _loss_of(comparison: Comparison, path: str) -> Key | None:
     return Key(path, DefectFamily.MASS if path in comparison.counterparts else DefectFamily.COMPOSITION)
 
 
-def _of_joints(comparison: Comparison, findings: Findings, failing: Findings) -> None:
+def _of_joints(comparison: Comparison, failing: Findings) -> None:
     for joint in comparison.reference.joints:
-        if (finding := findings.get(Key(joint.path, DefectFamily.JOINTS))) is not None:
-            for path in ends_of(joint)[::-1]:
-                if finding.key in failing:
-                    _follows(finding, _loss_of(comparison, path))
-                if path in comparison.displaced:  # Moving a door to meet its misplaced hinge mends nothing.
-                    finding.rests_on.append(Key(path, DefectFamily.GEOMETRY))
+        for path in ends_of(joint)[::-1]:
+            _follows(failing.get(Key(joint.path, DefectFamily.JOINTS)), _loss_of(comparison, path))
 
 
 def _of_articulations(comparison: Comparison, failing: Findings) -> None:

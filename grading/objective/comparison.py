@@ -2,18 +2,32 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
 
+from grading.records.errors import PackageError
 from grading.records.objective import Tolerances
 from grading.scene.arrays import Floats, Matrix
 from grading.scene.matching import Matching, match_parts
 from grading.scene.measurements.parts import STATIC, Part, parts_of, scale_of
 from grading.scene.measurements.pieces import Piece, pieces_in_same_box
 from grading.scene.model import Scene
+
+_MOST_GROWTH = 10
+_ALLOWANCES: dict[str, tuple[Callable[[Scene], int], int]] = {
+    "bodies and joints": (lambda scene: len(scene.bodies) + len(scene.joints), 1_000),
+    "shapes": (lambda scene: len(scene.visuals) + len(scene.colliders), 10_000),
+    "triangles": (
+        lambda scene: sum(
+            len(scene.meshes[one.mesh].triangles) for one in (*scene.visuals, *scene.colliders)
+        ),
+        2_000_000,
+    ),
+}
+"""How to count each, and how many a candidate may have beyond ten times the reference's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,41 +89,47 @@ class Comparison:
 
 
 def compared(reference: Scene, candidate: Scene, tolerances: Tolerances) -> Comparison:
+    _refuse_excess(reference, candidate)
     matching, parts = match_parts(reference, candidate), parts_of(reference)
     theirs = matching.aligned_parts
     counterparts = {path: theirs[other] for path, other in {**matching.bodies, STATIC: STATIC}.items()}
-    for path in matching.missing_bodies:
-        _recall_pieces(parts[path], parts, counterparts)
-    split_from = {}
-    for path in matching.added_bodies:
-        if (owner := _former_owner(theirs[path], parts, counterparts)) is not None:
-            split_from[path] = owner
-            counterparts[owner] = _with_pieces(
-                counterparts[owner], counterparts[owner].pieces + theirs[path].pieces
-            )
+    _recall_unbodied([parts[path] for path in matching.missing_bodies], parts, counterparts)
+    split_from = _recall_split([theirs[path] for path in matching.added_bodies], parts, counterparts)
     mass_ratio = _mass_ratio(reference, candidate, parts, counterparts, tolerances)
     return Comparison(reference, candidate, tolerances, matching, parts, counterparts, split_from, mass_ratio)
 
 
-def _recall_pieces(lost: Part, parts: dict[str, Part], counterparts: dict[str, Part]) -> None:
+def _refuse_excess(reference: Scene, candidate: Scene) -> None:
+    """Comparing runs outside the sandbox, so its work is bounded by the reference's size."""
+    for what, (count, allowance) in _ALLOWANCES.items():
+        if (found := count(candidate)) > (most := allowance + _MOST_GROWTH * count(reference)):
+            raise PackageError(f"The package has {found:,} {what}. A repair of this asset may have {most:,}.")
+
+
+def _recall_unbodied(lost: Sequence[Part], parts: dict[str, Part], counterparts: dict[str, Part]) -> None:
     """A prim that stops being a body leaves its shapes to the body above it, or to the world."""
-    for path, heir in counterparts.items():
+    for path, heir in list(counterparts.items()) if lost else ():
         extra = _absent(heir.pieces, parts[path].pieces)
-        if inherited := set(extra) - set(_absent(extra, lost.pieces)):
-            counterparts[path] = _with_pieces(
-                heir, [piece for piece in heir.pieces if piece not in inherited]
-            )
-            counterparts[lost.path] = _with_pieces(
-                Part(lost.path, None), [piece for piece in heir.pieces if piece in inherited]
-            )
-            return
+        for part in lost if extra else ():
+            if part.path not in counterparts and (inherited := set(extra) - set(_absent(extra, part.pieces))):
+                pieces = counterparts[path].pieces
+                counterparts[path] = _with_pieces(heir, [one for one in pieces if one not in inherited])
+                ghost = Part(part.path, None, size_m=part.size_m)
+                counterparts[part.path] = _with_pieces(ghost, [one for one in pieces if one in inherited])
 
 
-def _former_owner(added: Part, parts: dict[str, Part], counterparts: dict[str, Part]) -> str | None:
-    for path, counterpart in counterparts.items():
-        if added.pieces and not _absent(added.pieces, _absent(parts[path].pieces, counterpart.pieces)):
-            return path
-    return None
+def _recall_split(
+    added: Sequence[Part], parts: dict[str, Part], counterparts: dict[str, Part]
+) -> dict[str, str]:
+    """A shape that becomes a body of its own is one addition, and is not also a hole in its part."""
+    split_from = {}
+    for path in counterparts if added else ():
+        lacking = _absent(parts[path].pieces, counterparts[path].pieces)
+        for part in added if lacking else ():
+            if part.pieces and part.path not in split_from and not _absent(part.pieces, lacking):
+                split_from[part.path] = path
+                counterparts[path] = _with_pieces(counterparts[path], counterparts[path].pieces + part.pieces)
+    return split_from
 
 
 def _absent(pieces: Sequence[Piece], among: Sequence[Piece]) -> list[Piece]:

@@ -25,6 +25,8 @@ class JointMeasurements:
     measurements: list[Measurement]
     gauge: Gauge | None = None
     """Of the first freedom, where the two joints are of one kind. Mimics are judged through it."""
+    left_behind: bool = False
+    """Whether its frames are right only where they stand, and not on a part that has been moved."""
 
 
 def ends_of(joint: Joint) -> tuple[str, str]:
@@ -79,7 +81,7 @@ def measure_joint(comparison: Comparison, ours: Joint, theirs: Joint) -> JointMe
     best = min(
         attempts, key=lambda attempt: sum(not measurement.passed for measurement in attempt.measurements)
     )
-    return replace(best, measurements=found + best.measurements)
+    return replace(best, measurements=found + best.measurements, left_behind=best is not attempts[0])
 
 
 def _is_placed(joint: Joint) -> bool:

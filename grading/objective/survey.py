@@ -11,7 +11,7 @@ from grading.objective.colliders import measure_colliders, measure_filters
 from grading.objective.comparison import Comparison, compared
 from grading.objective.findings import Finding, Key, Sketch, box_around, flag
 from grading.objective.geometry import fit_part, measure_geometry
-from grading.objective.joints import kind_of, measure_joint, title_of
+from grading.objective.joints import ends_of, kind_of, measure_joint, title_of
 from grading.objective.looks import measure_looks
 from grading.objective.mimics import measure_mimics
 from grading.objective.problems import add_problems
@@ -92,6 +92,9 @@ def _judge_joints(comparison: Comparison) -> Iterator[Finding]:
         if (path := comparison.matching.joints.get(joint.path)) is not None:
             measured = measure_joint(comparison, joint, theirs[path])
             findings[joint.path] = Finding(key, title, path, measured.measurements)
+            if measured.left_behind:  # Moving a door to meet its misplaced hinge mends nothing.
+                moved = [end for end in ends_of(joint) if end in comparison.displaced]
+                findings[joint.path].rests_on += [Key(end, DefectFamily.GEOMETRY) for end in moved]
             if measured.gauge is not None:
                 gauges[joint.path] = measured.gauge
         elif joint.enabled:
