@@ -5,8 +5,9 @@ number that is not finite is written as the string "NaN", "Infinity" or "-Infini
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def _inertia(body: Body) -> JsonObject | None:
     box_m = None
     if body.mass_kg > 0 and moments[0] > 0:
         box_m = np.sqrt(np.maximum(6 * (moments.sum() - 2 * moments) / body.mass_kg, 0))
-    return {"moments_kg_m2": moments, "axes": axes.T, "box_m": box_m}
+    return {"moments_kg_m2": moments.tolist(), "axes": axes.T, "box_m": box_m}
 
 
 def _collider(scene: Scene, collider: Collider) -> JsonObject:
@@ -125,15 +126,15 @@ def _sweep(sweep: Sweep) -> JsonObject:
 
 
 def _strict(value: object) -> object:
-    """Plain JSON, with the seven digits that USD's floats hold."""
+    """Plain JSON, with the seven digits that USD's floats hold. Arrays keep seven decimal places."""
     match value:
+        case str() | int() | None:
+            return value
         case float() | np.floating():
             text = f"{value:.7g}"
             return float(text) + 0.0 if math.isfinite(value) else NOT_FINITE[text]
         case np.ndarray():
-            return _strict(value.tolist())
-        case list() | tuple():
-            return [_strict(entry) for entry in value]
+            return value.round(7).tolist() if abs(value).max() < 1e9 else _strict(value.tolist())
         case dict():
             return {key: _strict(entry) for key, entry in value.items()}
-    return value
+    return [_strict(entry) for entry in cast(Iterable[object], value)]

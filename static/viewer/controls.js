@@ -14,6 +14,7 @@ import { dimensionOf } from "./quantities.js";
  * @property {string} label
  * @property {string | null} path Its joint's.
  * @property {import("./quantities.js").Dimension} dimension
+ * @property {number[]} direction Of its axis, as the part moves while the position grows.
  * @property {number} rest
  * @property {number} start
  * @property {number} end
@@ -118,6 +119,7 @@ export class Pose extends EventTarget {
       label: freedoms.length > 1 ? `${nameOf(path)} · ${freedom}` : nameOf(path),
       path,
       dimension: dimensionOf(coordinate),
+      direction: coordinate.direction,
       rest: coordinate.rest,
       read: () => {
         this.#travels ??= travels(physics, this.settings);
@@ -138,6 +140,7 @@ export class Pose extends EventTarget {
       label: "Animation",
       path: null,
       dimension: "time",
+      direction: [0, 0, 0],
       rest: 0,
       start: 0,
       end,

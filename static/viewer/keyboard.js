@@ -17,7 +17,7 @@ const ACTIONS = {
   f: (viewer) => viewer.frame(viewer.model.selected === null ? [] : [viewer.model.selected]),
   Home: (viewer) => viewer.goHome(),
   Escape: (viewer) => viewer.select(null),
-  " ": (viewer) => viewer.dispatchEvent(new Event("toggle-play")),
+  " ": (viewer) => viewer.draggable && viewer.dispatchEvent(new Event("toggle-play")),
 };
 
 /** @param {Viewer} viewer */

@@ -43,8 +43,8 @@ export function listenToPointer(viewer) {
   canvas.addEventListener("pointermove", (event) => {
     if (pressedAt && pressedAt.distanceTo(placeOf(event)) > CLICK_SLOP_PX) pressedAt = null;
     if (grip?.pointerId === event.pointerId && !pressedAt) {
-      viewer.dispatchEvent(new Event("drag"));
       pull(viewer, grip, placeOf(event));
+      viewer.dispatchEvent(new Event("drag"));
     } else if (event.buttons === 0 && slowHovers < 3) {
       const startMs = performance.now();
       canvas.classList.toggle("over-joint", gripAt(viewer, event) !== null);

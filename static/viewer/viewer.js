@@ -19,7 +19,7 @@ import { Stage } from "./stage.js";
 /** Nothing is framed more tightly than this share of the whole, so that it is seen in its place. */
 const LEAST_FRAMED = 0.3;
 
-/** Dispatches "drag" while a part is being dragged, and "toggle-play" for the space bar. */
+/** Dispatches "select", "drag" as a part is dragged, and "toggle-play" for the space bar. */
 export class Viewer extends EventTarget {
   draggable = true;
   /** @type {Model[]} */
@@ -70,6 +70,7 @@ export class Viewer extends EventTarget {
   /** @param {string | null} path */
   select(path) {
     this.model.change({ selected: path });
+    this.dispatchEvent(new Event("select"));
   }
 
   /** @param {string[]} names Exactly these are switched on. */

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+from django.conf import settings
 from django.template import Context, Engine
 from PIL import Image
 
@@ -22,7 +23,9 @@ TEMPLATES = Engine(dirs=[ROOT / "templates"], libraries={"static": "django.templ
 
 def viewer_html(model_url, **options):
     context = Context({"id": "viewer", "model_url": model_url, "label": "The model", **options})
-    return TEMPLATES.get_template("viewer/viewer.html").render(context)
+    return (
+        TEMPLATES.get_template("viewer/viewer.html").render(context).replace(settings.STATIC_URL, "/static/")
+    )
 
 
 def serve(page, body, files, height="100vh"):
@@ -31,7 +34,9 @@ def serve(page, body, files, height="100vh"):
     def answer(route):
         path = urlsplit(route.request.url).path
         if path == "/":
-            route.fulfill(body=HEAD + body, content_type="text/html", headers={"Content-Security-Policy": POLICY})
+            route.fulfill(
+                body=HEAD + body, content_type="text/html", headers={"Content-Security-Policy": POLICY}
+            )
         elif path == "/size.css":
             route.fulfill(body=f":root {{ --viewer-height: calc({height} - 2px) }}", content_type="text/css")
         elif path in files:
@@ -47,3 +52,39 @@ def picture(locator):
     """The element's pixels on the screen, once the frames that are due have been drawn."""
     locator.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
+
+
+def orange(pixels):
+    """The cabinet's door."""
+    red, green, blue = pixels.transpose(2, 0, 1)
+    return (red > green + 30) & (green > blue + 15)
+
+
+def blue(pixels):
+    """The cabinet's drawer."""
+    return pixels[..., 2] > pixels[..., 0] + 50
+
+
+def near(pixels, colour, within=30):
+    return (np.abs(pixels - colour) <= within).all(axis=2)
+
+
+def middle(mask):
+    """x and y."""
+    return np.argwhere(mask).mean(axis=0)[::-1]
+
+
+def changed(before, after):
+    """How many pixels differ visibly."""
+    return int((np.abs(before - after).max(axis=2) > 12).sum())
+
+
+def with_viewer(page, script):
+    """Runs the body of a function that has `viewer`."""
+    return page.evaluate(
+        f"""async () => {{
+            const {{ viewerOf }} = await import("/static/viewer/viewer.js");
+            const viewer = await viewerOf(document.getElementById("viewer"));
+            {script}
+        }}""",
+    )
