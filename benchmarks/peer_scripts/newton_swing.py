@@ -1,8 +1,8 @@
 """Simulates with Newton: `newton_swing.py REQUEST.json ANSWER.json`.
 
 Each swing of the request is loaded by Newton's own USD importer and left to the given gravity, in the stage's
-axes. The answer has every body's pose at each sample, and the CPU time of the load and of the run. Newton is
-spared collision detection, and its steps are replayed from a captured graph, which is its fastest way.
+axes. The answer has every body's pose at each sample, and the CPU time of the load and of the run. The steps
+are replayed from a captured graph, which is Newton's fastest way.
 """
 
 import json
@@ -14,7 +14,9 @@ import newton
 import warp as wp
 
 
-def swing(layer: str, gravity: list[float], step_s: float, steps_per_sample: int, samples: int) -> dict:
+def swing(
+    layer: str, gravity: list[float], collide: bool, step_s: float, steps_per_sample: int, samples: int
+) -> dict:
     started = time.process_time()
     builder = newton.ModelBuilder()
     builder.default_joint_cfg.armature = 0.0
@@ -23,6 +25,8 @@ def swing(layer: str, gravity: list[float], step_s: float, steps_per_sample: int
     model.set_gravity(gravity)
     solver = newton.solvers.SolverFeatherstone(model, angular_damping=0.0)
     state, spare, control = model.state(), model.state(), model.control()
+    pipeline = newton.CollisionPipeline(model) if collide else None
+    contacts = pipeline.contacts() if collide else None
     newton.eval_fk(model, model.joint_q, model.joint_qd, state)
     loaded = time.process_time()
 
@@ -31,7 +35,9 @@ def swing(layer: str, gravity: list[float], step_s: float, steps_per_sample: int
         for _ in range(steps_per_sample // 2):
             for before, after in ((state, spare), (spare, state)):
                 before.clear_forces()
-                solver.step(before, after, control, None, step_s)
+                if collide:
+                    pipeline.collide(before, contacts)
+                solver.step(before, after, control, contacts, step_s)
     for _ in range(samples):
         wp.capture_launch(capture.graph)
         poses.append(state.body_q.numpy().tolist())

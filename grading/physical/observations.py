@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from grading.physical.plan import Axis, Part, Plan, Trial
-from grading.physical.runs import Fit, Outcome, Run
+from grading.physical.runs import Fit, Load, Outcome, Run
 from grading.physical.settings import SAMPLE_S
 from grading.scene.arrays import Floats
 from grading.scene.kinematics import IDENTITY
 
 UNMEASURED = Fit(np.nan, np.nan, np.nan)
+WEIGHTLESS = Load(0.0, np.full(3, np.nan))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,11 @@ class Observation:
     def times_s(self) -> Floats:
         return np.arange(round(self.trial.duration_s / SAMPLE_S) + 1) * SAMPLE_S
 
-    def fit(self, part: str) -> Fit:
-        return self.run.fits.get(self.pairing.get(part, ""), UNMEASURED)
+    def fit(self, part: Part) -> Fit:
+        return self.run.fits.get(self.pairing.get(part.path or "", ""), UNMEASURED)
+
+    def load(self, part: Part) -> Load:
+        return self.run.loads.get(self.pairing.get(part.path or "", ""), WEIGHTLESS)
 
     def motion(self, part: str | None) -> Floats:
         """Shape (samples, 4, 4): what moves a part from where it was authored."""

@@ -47,10 +47,10 @@ Findings = tuple[list[Reading], list[Curve]]
 def _assembly(seen: Observation, reference: Observation, allowed: Tolerances) -> Findings:
     parts = _bodies(seen)
     names = [part.name for part in parts]
-    fits = [seen.fit(part.path or "") for part in parts]
+    fits = [seen.fit(part) for part in parts]
     sizes_m = np.array([part.size_m for part in parts])
     # The depth of an overlap depends on how its colliders are cut up, so one in the reference may double.
-    overlaps_m = np.array([reference.fit(part.path or "").penetration_m for part in parts])
+    overlaps_m = np.array([reference.fit(part).penetration_m for part in parts])
     gap_m = 2 * allowed.position_share * sizes_m
     depth_m = 2 * allowed.surface_share * sizes_m + overlaps_m
     twist_rad = 2 * math.radians(allowed.angle_deg)
@@ -77,10 +77,9 @@ def _settling(seen: Observation, reference: Observation, allowed: Tolerances) ->
     places = [f"{part.name}, by {seen.times_s[moment]:.2f} s" for part in parts for moment in moments]
     swept_m = [max(part.size_m, _apart(reference.markers_m(part), part.markers_m).max()) for part in parts]
     tolerances = np.repeat(_stray_share(allowed) * np.array(swept_m), CHECKPOINTS)
-    weight_n = seen.run.weight_n
     readings = [
         Reading("Distance from the reference's path", "mm", so_far.ravel(), tolerances, places),
-        Reading("Weight carried", "N", weight_n, 2 * allowed.mass_share * weight_n),
+        *_loads(seen, reference, allowed),
         _broken_joints(seen),
     ]
     curves = [
@@ -186,6 +185,17 @@ def _unit(axis: Axis) -> str:
 
 def _position(seen: Observation, axis: Axis) -> Curve:
     return Curve(f"Position of {axis.name}", _unit(axis), axis.rest + seen.travel(axis))
+
+
+def _loads(seen: Observation, reference: Observation, allowed: Tolerances) -> list[Reading]:
+    parts = _bodies(seen)
+    names, sizes_m = [part.name for part in parts], np.array([part.size_m for part in parts])
+    weights_n = np.array([seen.load(part).weight_n for part in parts])
+    shifts_m = [math.dist(seen.load(part).centre_m, reference.load(part).centre_m) for part in parts]
+    return [
+        Reading("Weight on its supports", "N", weights_n, 2 * allowed.mass_share * weights_n, names),
+        Reading("Shift of that load's centre", "mm", shifts_m, 3 * allowed.position_share * sizes_m, names),
+    ]
 
 
 def _broken_joints(seen: Observation) -> Reading:

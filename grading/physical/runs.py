@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from grading.physical.plan import Plan
-from grading.scene.arrays import Floats, Matrix
+from grading.scene.arrays import Floats, Matrix, Vector
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +39,14 @@ class Fit:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Load:
+    """What a body at rest puts on whatever holds it. For one on a mount, mass has no other effect."""
+
+    weight_n: float
+    centre_m: Vector
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Run:
     failure: str | None = None
     """Why the package could not be built or blew up. There is then nothing else."""
@@ -47,8 +55,8 @@ class Run:
     fits: dict[str, Fit] = field(default_factory=dict)
     faults: int = 0
     """How many physics attributes the reader found unusable."""
-    weight_n: float = 0.0
-    """Of all dynamic bodies: what the mounts and the floor carry."""
+    loads: dict[str, Load] = field(default_factory=dict)
+    """Of each dynamic body."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     """By trial id."""
     approximations: dict[str, list[str]] = field(default_factory=dict)

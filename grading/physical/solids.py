@@ -9,7 +9,7 @@ from grading.dataset.cache import Cache
 from grading.physical.engine import COACD, cache_key
 from grading.physical.plan import Part, short_names
 from grading.sandbox import jobs
-from grading.scene.arrays import Floats, Integers, transform_points
+from grading.scene.arrays import Floats, transform_points
 from grading.scene.bounds import bounds_of
 from grading.scene.geometry import Mesh, Visual
 from grading.scene.kinematics import IDENTITY
@@ -66,7 +66,7 @@ def marked_parts(scene: Scene) -> tuple[Part, ...]:
 
 
 def _convex_pieces(mesh: Mesh, collider: Collider, cache: Cache) -> list[Floats]:
-    points, triangles = _canonical(mesh, collider)
+    points, triangles = transform_points(collider.world_from_local, mesh.points.astype(float)), mesh.triangles
     job = "grading.physical.confined.decomposition:decompose"
     return cache.fetch(
         "decompositions",
@@ -74,15 +74,3 @@ def _convex_pieces(mesh: Mesh, collider: Collider, cache: Cache) -> list[Floats]
         list[Floats],
         lambda: jobs.run(COACD, job, points, triangles, returns=list[Floats]),
     )
-
-
-def _canonical(mesh: Mesh, collider: Collider) -> tuple[Floats, Integers]:
-    """In world space, welded and sorted, since CoACD's cuts depend on the frame and the order."""
-    placed = transform_points(collider.world_from_local, mesh.points.astype(float))
-    points, renumbered = np.unique(placed.round(6) + 0.0, axis=0, return_inverse=True)
-    triangles = renumbered.reshape(-1)[mesh.triangles]
-    if np.linalg.det((points - points.mean(axis=0))[triangles]).sum() < 0:
-        triangles = triangles[:, ::-1]
-    starts = triangles.argmin(axis=1)[:, None]
-    rolled = np.take_along_axis(triangles, (starts + np.arange(3)) % 3, axis=1)
-    return points, np.unique(rolled, axis=0)

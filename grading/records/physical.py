@@ -76,7 +76,7 @@ class Simulator(Record):
     """The engine's version."""
     step_s: float
     """The time step."""
-    settings: dict[str, str | float]
+    settings: dict[str, str | int | float]
     """The solver's settings. Any other is the engine's default."""
 
 

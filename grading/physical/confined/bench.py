@@ -25,6 +25,8 @@ HOLDING_ARMATURE = 1e7
 """Times the heaviest joint's own inertia. Unlike a weld, this holds a joint at no cost to the solver."""
 
 STILL = 1e-6
+"""In metres or radians, or either per second."""
+SAMPLES_AT_REST = 2
 AS_AUTHORED = Variation()
 
 _DISABLE = mujoco.mjtDisableBit
@@ -85,12 +87,16 @@ class Bench:
             if axis and (drive := self._drive(axis)):
                 actuator, sign = drive
                 servos.shift_target(actuator, sign * phase.target_shift)
-            for _ in range(round(phase.duration_s / SAMPLE_S)):
+            end, resting = len(samples) + round(phase.duration_s / SAMPLE_S), 0
+            # Most of a push is spent against a stop. Nothing changes there until the phase does.
+            while len(samples) < end and resting < SAMPLES_AT_REST:
                 if axis and phase.effort:
                     self.data.qfrc_applied = phase.effort * self._unit_push(engine, axis)
                 servos.advance(STEPS_PER_SAMPLE)
                 broken |= self._overloaded(engine)
                 samples.append(self._sample(engine))
+                resting = resting + 1 if np.abs(self.data.qvel).max(initial=0) < STILL else 0
+            samples += samples[-1:] * (end - len(samples))
             self._check_stable(trial)
         return Outcome(
             self._movements(np.array(samples)), resistance.inertia if resistance else None, len(broken)

@@ -13,7 +13,7 @@ from grading.physical.confined.joints import joint_frames
 from grading.physical.confined.model import Model, build_model
 from grading.physical.confined.planning import plan_axes, plan_trials
 from grading.physical.plan import Part, Plan
-from grading.physical.runs import Fit, Run, Study
+from grading.physical.runs import Fit, Load, Run, Study
 from grading.physical.settings import GRAVITY_M_S2
 from grading.records.objective import Tolerances
 from grading.scene.bounds import bounds_of
@@ -54,7 +54,11 @@ def _run(bench: Bench, plan: Plan) -> Run:
         assembly=dict(bench.model.mechanism.assembly),
         fits=_fits(bench),
         faults=len(scene.problems),
-        weight_n=GRAVITY_M_S2 * sum(body.mass_kg for body in scene.bodies if body.dynamic),
+        loads={
+            body.path: Load(GRAVITY_M_S2 * body.mass_kg, body.centre_world_m)
+            for body in scene.bodies
+            if body.dynamic and body.mass_kg > 0
+        },
         outcomes={trial.id: bench.perform(trial) for trial in plan.trials},
         approximations=bench.model.approximations,
     )

@@ -67,11 +67,25 @@ def test_a_hull_in_place_of_a_decomposition_fills_the_hollow():
     assert failures(reference, solid(channel())) == {"Touch Part": {"Distance to the surface"}}
 
 
-def test_a_decomposition_is_made_once_whatever_the_order_of_the_mesh(tmp_path):
-    mesh, cache = channel(), Cache(tmp_path)
-    pieces = solid_scene(solid(mesh, approximation="sdf"), cache).colliders
-    reordered = Mesh(mesh.points[::-1], np.roll(15 - mesh.triangles, 1, axis=1)[::-1])
+def test_a_decomposition_is_cached_and_does_not_depend_on_the_order_of_the_mesh(tmp_path):
+    def pieces(mesh):
+        scene = solid_scene(solid(mesh, approximation="sdf"), Cache(tmp_path))
+        return [piece.points.tolist() for piece in scene.meshes]
+
+    mesh = channel()
+    first = pieces(mesh)
+    assert len(first) >= 3
+    assert pieces(Mesh(mesh.points[::-1], np.roll(15 - mesh.triangles, 1, axis=1)[::-1])) == first
     with metered() as children:
-        again = solid_scene(solid(reordered, approximation="convexDecomposition"), cache).colliders
-    assert len(again) == len(pieces) >= 3
+        assert pieces(mesh) == first
     assert children.cpu_seconds == 0
+
+
+def test_boxes_that_share_corners_in_one_mesh_are_decomposed_exactly():
+    corners, renumbered = np.unique(UNIT_CUBE.points, axis=0, return_inverse=True)
+    faces, offsets = renumbered[UNIT_CUBE.triangles], [(0, 0, 0), (1, 0, 0), (1, 1, 0)]
+    step = Mesh(
+        np.vstack([corners + offset for offset in offsets]), np.vstack([faces, faces + 8, faces + 16])
+    )
+    pieces = solid_scene(solid(step, approximation="convexDecomposition"), Cache(None)).meshes
+    assert [tuple(piece.points.mean(axis=0)) for piece in pieces] == offsets

@@ -68,7 +68,12 @@ def test_a_cabinet_is_assembled_settled_pushed_both_ways_and_touched():
         (cabinet(drawer_metres=(0, 0.2)), "Push Slide forward", "Travel"),
         (cabinet(damping=5.0), "Push Hinge back", "Time to half of the reference's travel"),
         (cabinet(drive=Drive(stiffness=1e4)), "Push Hinge back", "Travel"),
-        (changed(CABINET, "/Case", mass_kg=10_000), "Settling", "Weight carried"),
+        (changed(CABINET, "/Case", mass_kg=10_000), "Settling", "Weight on its supports"),
+        (
+            changed(CABINET, "/Door", centre_world_m=np.array([0, 0.35, 0.215])),
+            "Settling",
+            "Shift of that load's centre",
+        ),
         (changed(CABINET, "/Door", kinematic=True), "Push Hinge back", "Travel"),
         (changed(CABINET, "/Mount", enabled=False), "Settling", "Distance from the reference's path"),
         (changed(CABINET, "/Hinge", freedoms=()), "Push Hinge back", "Travel"),
