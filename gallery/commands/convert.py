@@ -11,6 +11,7 @@ from grading.records.errors import BadInputError, HostError
 from grading.usd.engine import USD
 
 _PACKAGE_SUFFIX = re.compile(r"(?<=.)\.(tar\.\w+|\w+)$")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PROBLEMS_SHOWN = 20
 
 
@@ -79,7 +80,7 @@ def _convert(package: Path, root: str | None, target: Path) -> list[str]:
         )
     if not scene.visuals:
         lines.append("Nothing in the package is visible, so the GLB shows nothing.")
-    return lines
+    return [_UNPRINTABLE.sub("?", line) for line in lines]  # They quote the package.
 
 
 def _targets(packages: list[Path], output: Path) -> list[Path]:

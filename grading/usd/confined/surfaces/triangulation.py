@@ -8,6 +8,8 @@ import numpy as np
 from grading.scene.arrays import Floats, Integers
 from grading.usd.confined.surfaces.polygons import Polygons
 
+_BLOCK = 8_192
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Triangles:
@@ -39,10 +41,13 @@ def triangulate(polygons: Polygons) -> Triangles:
 
 
 def area_vectors(points: Floats, triangles: Integers) -> Floats:
-    """Shape (3, m): each triangle's normal times twice its area. One row per axis is the fast layout."""
-    first, second, third = (points.take(triangles[:, corner], axis=0) for corner in range(3))
-    (ax, ay, az), (bx, by, bz) = (second - first).T, (third - first).T
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    """Shape (3, m): each triangle's normal times twice its area. Blocks keep the work in the cache."""
+    areas = np.empty((3, len(triangles)), np.float32)
+    for start in range(0, len(triangles), _BLOCK):
+        first, second, third = points.take(triangles[start : start + _BLOCK].T, axis=0)
+        (ax, ay, az), (bx, by, bz) = (second - first).T, (third - first).T
+        areas[:, start : start + _BLOCK] = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    return areas
 
 
 def sum_by(groups: Integers, vectors: Floats, count: int) -> Floats:
@@ -60,8 +65,8 @@ def _cut(polygons: Polygons) -> Triangles:
     corners = np.stack([starts[faces], second, second + 1], axis=1, dtype=np.int32)
 
     areas = area_vectors(polygons.points, polygons.indices[corners])
-    normals = sum_by(faces, areas, len(counts))
-    concave = np.unique(faces[(areas * normals[:, faces]).sum(axis=0) < 0])
+    normals = sum_by(faces, areas, len(counts)).astype(np.float32)
+    concave = np.unique(faces[np.einsum("ij,ij->j", areas, normals.take(faces, axis=1)) < 0])
     quads = concave[counts[concave] == 4]
     corners[first_triangles[quads]] = starts[quads, None] + [1, 2, 3]
     corners[first_triangles[quads] + 1] = starts[quads, None] + [1, 3, 0]

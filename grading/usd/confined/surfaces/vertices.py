@@ -10,6 +10,9 @@ from grading.usd.confined.surfaces.triangulation import Triangles
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_BLOCK = 32_768
+_MOST_ROUNDS = 12
+"""Past this many different values at one point, each further corner keeps a vertex of its own."""
 
 
 def indexed_mesh(points: Floats, triangles: Triangles, primvars: dict[str, Primvar]) -> Mesh:
@@ -18,14 +21,14 @@ def indexed_mesh(points: Floats, triangles: Triangles, primvars: dict[str, Primv
     corner_points = triangles.points.ravel()
     splitting = [(primvars[name].values, rows[name]) for name in rows if primvars[name].element != "point"]
     if splitting:
-        vertices, count = _vertices_by_value(corner_points, splitting)
+        vertices, count = _vertices_by_value(corner_points, len(points), splitting)
     else:
-        vertices, count = _vertices_by_point(corner_points, len(points))
+        vertices, count = _without_gaps(corner_points, len(points))
     if not primvars and count == len(points):
         return Mesh(points, vertices.astype(np.uint32).reshape(-1, 3))
 
-    corners = np.empty(count, np.intp)
-    corners[vertices] = np.arange(len(vertices))
+    corners = np.empty(count, np.int32)
+    corners[vertices] = np.arange(len(vertices), dtype=np.int32)
     values = {name: primvars[name].values.take(rows[name][corners], axis=0) for name in rows}
     colours = None
     if "base_colour" in values or "opacity" in values:
@@ -40,35 +43,57 @@ def indexed_mesh(points: Floats, triangles: Triangles, primvars: dict[str, Primv
     )
 
 
-def _vertices_by_point(corner_points: Integers, points: int) -> tuple[Integers, int]:
-    """Leaves out the points that no corner uses."""
-    used = np.zeros(points, bool)
-    used[corner_points] = True
+def _without_gaps(indices: Integers, count: int) -> tuple[Integers, int]:
+    """Renumbers indices below `count` so that every number is used. Also returns how many are."""
+    used = np.zeros(count, bool)
+    used[indices] = True
     if used.all():
-        return corner_points, points
-    return (np.cumsum(used) - 1)[corner_points], int(used.sum())
+        return indices, count
+    numbers = np.cumsum(used, dtype=np.int32)
+    return numbers[indices] - 1, int(numbers[-1])
 
 
 def _vertices_by_value(
-    corner_points: Integers, splitting: list[tuple[Floats, Integers]]
+    corner_points: Integers, points: int, splitting: list[tuple[Floats, Integers]]
 ) -> tuple[Integers, int]:
-    """Sorts one number per corner: its point, then a 32-bit hash of its values.
+    """In each round, one corner at each point leads, and those with the same values join it.
 
-    `np.unique` over whole rows took longer than all the rest of a conversion.
+    That takes linear time. Sorting, as `np.unique` does, took 15 times as long for 10 times the corners.
     """
     hashes = np.zeros(len(corner_points), np.uint64)
     for values, rows in splitting:
         # A small part of a large mesh hashes its own corners only.
-        hashed = _hashes(values).take(rows) if len(values) < len(rows) else _hashes(values.take(rows, axis=0))
-        hashes = (hashes + hashed) * _MIXER
-    keys = (corner_points.astype(np.uint64) << _HALF) | (hashes >> _HALF)
-    distinct, vertices = np.unique(keys, return_inverse=True)
-    return vertices, len(distinct)
+        hashes += (
+            _hashes(values).take(rows) if len(values) < len(rows) else _hashes(values.take(rows, axis=0))
+        )
+        hashes *= _MIXER
+    leaders = np.arange(len(corner_points), dtype=np.int32)
+    waiting, waiting_points, waiting_hashes = leaders.copy(), corner_points, hashes
+    leader_at = np.empty(points, np.int32)
+    for _ in range(_MOST_ROUNDS):
+        leader_at[waiting_points] = waiting
+        offered = leader_at[waiting_points]
+        leaders[waiting] = offered
+        refused = np.flatnonzero(hashes[offered] != waiting_hashes)
+        waiting, waiting_points, waiting_hashes = (
+            waiting[refused],
+            waiting_points[refused],
+            waiting_hashes[refused],
+        )
+        if len(waiting) == 0:
+            break
+    leaders[waiting] = waiting
+    return _without_gaps(leaders, len(leaders))
 
 
 def _hashes(values: Floats) -> Integers:
+    """64 bits for each row, computed in blocks that fit the processor's cache."""
+    words = np.ascontiguousarray(values, np.float32).view(np.uint32)
     hashes = np.zeros(len(values), np.uint64)
-    for column in np.ascontiguousarray(values.T, np.float32).view(np.uint32):
-        hashes = (hashes + column) * _MIXER
-        hashes ^= hashes >> _HALF
+    for start in range(0, len(values), _BLOCK):
+        block = hashes[start : start + _BLOCK]
+        for column in words[start : start + _BLOCK].T:
+            block += column
+            block *= _MIXER
+            block ^= block >> _HALF
     return hashes

@@ -89,6 +89,15 @@ def test_colours_reach_their_corners_and_split_only_the_points_that_need_it(
     assert scene.materials[scene.visuals[0].material].base_colour == (1, 1, 1)
 
 
+def test_every_face_of_a_fan_keeps_its_own_colour_at_the_hub(tmp_path):
+    rim = [(math.cos(step / 5), math.sin(step / 5), 0) for step in range(31)]
+    shades = [(step / 32, 0, 0) for step in range(30)]
+    colours = f'color3f[] primvars:displayColor = {shades} (interpolation = "uniform")'
+    faces = [(31, step, step + 1) for step in range(30)]
+    (fan,) = read_stage(tmp_path, mesh(points=[*rim, (0, 0, 0)], faces=faces, more=colours)).meshes
+    assert fan.colours[fan.triangles, 0].tolist() == [[red] * 3 for red, _, _ in shades]
+
+
 def test_a_constant_display_colour_is_inherited_and_becomes_a_material(tmp_path):
     parent = "color3f[] primvars:displayColor = [(0, 0.5, 1)]\nfloat[] primvars:displayOpacity = [0.25]"
     scene = read_stage(tmp_path, f'def Xform "Group" {{\n{parent}\n{mesh()}\ndef Sphere "Ball" {{}}\n}}')
