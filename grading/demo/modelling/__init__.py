@@ -1,0 +1,1 @@
+"""A small vocabulary for modelling articulated objects, and the USD text that it becomes."""

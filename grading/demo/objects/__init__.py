@@ -1,0 +1,1 @@
+"""The demo's objects, in millimetres and degrees. Z is up and each faces -Y."""
