@@ -5,6 +5,7 @@ from grading.records.objective import Criterion, DefectFamily, Outcome
 _OF_CRITERIA = {
     Criterion.ADDED: "A simulator will treat it as part of the asset.",
     Criterion.WELL_FORMED: "Tools will refuse this, or silently use something else in its place.",
+    Criterion.DEFAULT_PRIM: "A scene that references the asset gets nothing.",
     Criterion.SCALE: "It is out of proportion with everything else in a scene.",
     Criterion.UP_AXIS: "Gravity pulls on it from the wrong side.",
     Criterion.MASS_UNIT: "Every part takes the wrong force to move.",

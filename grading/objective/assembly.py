@@ -27,12 +27,21 @@ def judge_units(comparison: Comparison) -> Finding:
     upward = [comparison.in_stage_axes(turn[:, 1]) for turn in (rotation_of(similarity), np.eye(3))]
     found = [
         Measurement(
-            *(Criterion.SCALE, "size", scale, 1.0, f"the whole asset is {wrong_size}", "×"),
+            Criterion.SCALE,
+            "size",
+            scale,
+            1.0,
+            f"the whole asset is {wrong_size}",
+            "×",
             deviation=abs(scale - 1),
             tolerance=tolerances.scale_share,
         ),
         Measurement(
-            *(Criterion.UP_AXIS, "up direction", upward[0], upward[1], f"the whole asset {pose}"),
+            Criterion.UP_AXIS,
+            "up direction",
+            upward[0],
+            upward[1],
+            f"the whole asset {pose}",
             deviation=tilt_deg,
             tolerance=tolerances.angle_deg,
             tolerance_unit="°",
@@ -54,6 +63,14 @@ def _whole_placement(comparison: Comparison) -> Measurement:
     tolerance_m = comparison.tolerances.scale_share * float(np.linalg.norm(np.ptp(corners, axis=0)))
     complaint = f"the whole asset is up to {length(apart_m)} from where it belongs"
     return Measurement(Criterion.PLACEMENT, "place", apart_m, 0.0, complaint, "m", apart_m, tolerance_m)
+
+
+def judge_default_prim(comparison: Comparison) -> Iterator[Finding]:
+    """Its name is free, but without one the asset cannot be referenced into a scene."""
+    if comparison.reference.default_prim:
+        present, complaint = bool(comparison.candidate.default_prim), "the stage has no default prim"
+        found = flag(Criterion.DEFAULT_PRIM, "has a default prim", present, True, complaint)
+        yield Finding(Key(STATIC, DefectFamily.COMPOSITION), "the default prim", STATIC, [found])
 
 
 def judge_articulations(comparison: Comparison) -> Iterator[Finding]:

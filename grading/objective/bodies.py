@@ -81,7 +81,10 @@ def _inertia(comparison: Comparison, part: Part, ours: Body, theirs: Body) -> Me
     if math.isfinite(ratio) and abs(ratio - 1) > comparison.tolerances.inertia_share:
         fault = f"{number(ratio)} times what it should be"
     return Measurement(
-        *(Criterion.INERTIA, "principal inertia", moments, np.linalg.eigvalsh(required)),
+        Criterion.INERTIA,
+        "principal inertia",
+        moments,
+        np.linalg.eigvalsh(required),
         complaint=f"the {part.name}'s inertia is {fault}",
         unit="kg·m²",
         deviation=100 * error,

@@ -17,7 +17,7 @@ _UNFILLED = {Criterion.COLLIDES, Criterion.FILLED_SPACE}
 _UNLINKED = {Criterion.PRESENT, Criterion.JOINED_PARTS, Criterion.JOINT_ENABLED, Criterion.MEMBERS}
 _LOSSES = {
     *(*_GONE, *_UNFILLED, Criterion.VISIBLE, Criterion.SURFACE, Criterion.AREA),
-    *(Criterion.COLOUR, Criterion.FINISH, Criterion.TEXTURE, Criterion.FRICTION),
+    *(Criterion.COLOUR, Criterion.FINISH, Criterion.TEXTURE, Criterion.FRICTION, Criterion.DEFAULT_PRIM),
 }
 """How it shows when a layer, reference or payload does not load."""
 
@@ -97,6 +97,7 @@ def _computed(part: Part, other: Part) -> set[Criterion]:
         return set()
     authored = {
         Criterion.MASS: part.body.mass_authored or other.body.mass_authored,
+        Criterion.WELL_FORMED: part.body.mass_authored or other.body.mass_authored,
         Criterion.CENTRE_OF_MASS: part.body.centre_authored or other.body.centre_authored,
         Criterion.INERTIA: part.body.inertia_authored or other.body.inertia_authored,
     }
@@ -137,8 +138,13 @@ def _loss_of(comparison: Comparison, path: str) -> Key | None:
 
 def _of_joints(comparison: Comparison, failing: Findings) -> None:
     for joint in comparison.reference.joints:
-        for path in ends_of(joint)[::-1]:
-            _follows(failing.get(Key(joint.path, DefectFamily.JOINTS)), _loss_of(comparison, path))
+        key, ends = Key(joint.path, DefectFamily.JOINTS), ends_of(joint)
+        for path in ends[::-1]:
+            _follows(failing.get(key), _loss_of(comparison, path))
+            # A joint to a static collider lets its body pass through that collider.
+            colliders = failing.get(Key(path, DefectFamily.COLLIDERS))
+            if STATIC in ends and key in failing and colliders and colliders.failed == {Criterion.FILTERS}:
+                _follows(colliders, key)
 
 
 def _of_articulations(comparison: Comparison, failing: Findings) -> None:

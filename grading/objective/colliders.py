@@ -7,7 +7,15 @@ from functools import partial
 import numpy as np
 
 from grading.objective.comparison import Comparison
-from grading.objective.departures import Gap, Sheet, sheets_of, values_on, widest_gap, worst_mismatch
+from grading.objective.departures import (
+    Gap,
+    Sheet,
+    share_unlike,
+    sheets_of,
+    values_on,
+    widest_gap,
+    worst_mismatch,
+)
 from grading.objective.findings import Measurement, box, flag
 from grading.objective.wording import length, listed, number
 from grading.records.objective import Criterion
@@ -40,13 +48,12 @@ def measure_colliders(comparison: Comparison, part: Part, other: Part) -> list[M
         return [
             flag(Criterion.COLLIDES, "collides", not part.colliders, bool(part.colliders), complaint, where)
         ]
-    attempts = []
-    for correction in comparison.corrections(part.path)[: 1 + (part.path in comparison.displaced)]:
-        theirs = other.moved(correction).colliders if part.path in comparison.displaced else other.colliders
-        attempts.append(list(_measure_solids(comparison, part, theirs)))
-        if attempts[-1][0].passed:
-            return attempts[-1]
-    return attempts[0]
+    if part.path not in comparison.displaced:
+        return list(_measure_solids(comparison, part, other.colliders))
+    # The colliders may have gone with the visible shape, or stayed where they belong.
+    put_back = other.moved(np.linalg.inv(comparison.displaced[part.path])).colliders
+    attempts = [list(_measure_solids(comparison, part, theirs)) for theirs in (put_back, other.colliders)]
+    return min(attempts, key=lambda attempt: not attempt[0].passed)
 
 
 def _measure_solids(comparison: Comparison, part: Part, theirs: Sequence[Piece]) -> Iterator[Measurement]:
@@ -62,21 +69,16 @@ def _measure_solids(comparison: Comparison, part: Part, theirs: Sequence[Piece])
     complaint = f"{owner}'s collider {where} reaches {far} into space that should be free"
     if gap.lacking:
         complaint = f"{owner}'s colliders fall {far} short of filling {where}"
-    yield Measurement(
-        *(Criterion.FILLED_SPACE, "distance between filled spaces", gap.distance_m, 0.0, complaint, "m"),
-        deviation=gap.distance_m,
-        tolerance=gap.tolerance_m,
-        sketches=gap.sketches,
-        prim=gap.prim,
-    )
+    yield gap.measurement(Criterion.FILLED_SPACE, "distance between filled spaces", complaint)
     yield from _contact(comparison, part, sheets)
     if sheets and part.body and part.body.dynamic and not any(map(_is_raw_and_concave, part.colliders)):
-        for piece in filter(_is_raw_and_concave, theirs):
+        raw = next(filter(_is_raw_and_concave, theirs), None)
+        if raw is not None:
             complaint = f"{owner} collides as raw concave triangles, which a moving body cannot"
-            approximation = ("approximation", "triangle mesh", "convex or signed distance", complaint)
-            sketches = [box("measured", piece.bounds)]
-            yield Measurement(Criterion.APPROXIMATION, *approximation, sketches=sketches, prim=piece.path)
-            break
+            where_raw = box("measured", raw.bounds)
+            yield flag(
+                Criterion.APPROXIMATION, "collides as raw triangles", True, False, complaint, where_raw
+            )
 
 
 def _uncovered(sheet: Sheet) -> Gap:
@@ -106,18 +108,13 @@ def _contact(comparison: Comparison, part: Part, sheets: Sequence[Sheet]) -> Ite
         if mismatch and mismatch.share > tolerances.area_share:
             measured, required = float(mismatch.measured[column]), float(mismatch.required[column])
             complaint = f"the {part.name}'s {label} is {number(measured)} and should be {number(required)}"
-            yield Measurement(
-                *(Criterion.FRICTION, label, measured, required, complaint),
-                deviation=abs(measured - required),
-                tolerance=tolerances.friction,
-                sketches=mismatch.sketches,
-                prim=mismatch.pieces[0].path,
+            apart = abs(measured - required)
+            found = Measurement(
+                Criterion.FRICTION, label, measured, required, complaint, "", apart, tolerances.friction
             )
+            yield mismatch.located(found)
         elif column == 0:
-            percent, allowed = 100 * mismatch.share if mismatch else 0.0, 100 * tolerances.area_share
-            yield Measurement(
-                Criterion.FRICTION, "surface with another friction", percent, 0.0, "", "%", percent, allowed
-            )
+            yield share_unlike(tolerances, Criterion.FRICTION, "surface of another friction", mismatch)
 
 
 def _near_in(column: int, tolerance: float, required: Floats, measured: Floats) -> np.ndarray:
@@ -164,7 +161,7 @@ def measure_filters(comparison: Comparison) -> dict[str, Measurement]:
     measured = _filters(comparison.candidate, solid)
     # A joint already filters its two bodies, and whether it does is judged with the joint.
     jointed = {
-        frozenset((joint.body0 or STATIC, joint.body1 or STATIC))
+        frozenset((joint.body0, joint.body1))
         for joint in comparison.reference.joints
         if joint.enabled and not joint.collision_enabled and joint.body0 and joint.body1
     }

@@ -1,12 +1,14 @@
 """How far two sets of pieces depart from each other, for visible surfaces and for colliders alike."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from grading.objective.comparison import Comparison
-from grading.objective.findings import Sketch, both, box
+from grading.objective.findings import Measurement, Sketch, both, box
+from grading.records.objective import Criterion, Tolerances
 from grading.scene.arrays import Floats
 from grading.scene.measurements.parts import Part
 from grading.scene.measurements.pieces import Piece
@@ -34,6 +36,10 @@ class Gap(NamedTuple):
     def excess(self) -> float:
         return round(self.distance_m / self.tolerance_m, 3)
 
+    def measurement(self, criterion: Criterion, label: str, complaint: str) -> Measurement:
+        found = Measurement(criterion, label, self.distance_m, 0.0, complaint, "m", self.distance_m)
+        return replace(found, tolerance=self.tolerance_m, sketches=self.sketches, prim=self.prim)
+
 
 class Mismatch(NamedTuple):
     """The piece of which the greatest share is unlike the other side, and both values at one such spot."""
@@ -44,9 +50,18 @@ class Mismatch(NamedTuple):
     pieces: tuple[Piece, Piece]
     """The reference's and the candidate's."""
 
-    @property
-    def sketches(self) -> list[Sketch]:
-        return [box("measured", self.pieces[1].bounds)]
+    def located(self, measurement: Measurement) -> Measurement:
+        return replace(
+            measurement, sketches=[box("measured", self.pieces[1].bounds)], prim=self.pieces[0].path
+        )
+
+
+def share_unlike(
+    tolerances: Tolerances, criterion: Criterion, label: str, mismatch: Mismatch | None, complaint: str = ""
+) -> Measurement:
+    percent, allowed = 100 * mismatch.share if mismatch else 0.0, 100 * tolerances.area_share
+    found = Measurement(criterion, label, percent, 0.0, complaint, "%", percent, allowed)
+    return mismatch.located(found) if mismatch else found
 
 
 def sheets_of(

@@ -51,9 +51,19 @@ def axes_of(joint: Joint, swapped: bool = False) -> list[Axis]:
     """With `swapped`, how body 0 moves against body 1."""
     frames = np.array([joint.frame0_world, joint.frame1_world])[:: -1 if swapped else 1]
     return [
-        Axis(freedom, frames[:, :3, freedom.axis], rest, -1 if swapped else 1)
+        Axis(
+            freedom,
+            frames[:, :3, freedom.axis],
+            _unwound(rest) if freedom.turns else rest,
+            -1 if swapped else 1,
+        )
         for freedom, rest in zip(joint.freedoms, joint_positions(joint), strict=True)
     ]
+
+
+def _unwound(angle_rad: float) -> float:
+    """A simulator starts frames that coincide at 0, so limits of 270° to 360° are not those of −90° to 0."""
+    return math.remainder(angle_rad, math.tau) if abs(angle_rad) > 1.75 * math.pi else angle_rad
 
 
 def paired_axes(joint: Joint, ours: Sequence[Axis], theirs: Sequence[Axis]) -> list[tuple[Axis, Axis, float]]:

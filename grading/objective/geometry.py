@@ -10,6 +10,7 @@ from grading.objective.departures import (
     Gap,
     Sheet,
     interpolated,
+    share_unlike,
     sheets_of,
     values_on,
     widest_gap,
@@ -46,11 +47,7 @@ def fit_part(comparison: Comparison, part: Part, other: Part) -> Fit:
         theirs = other.visuals if motion is IDENTITY else other.moved(np.linalg.inv(motion)).visuals
         changed = unpaired(part.visuals, theirs, _same_in_every_way)
         sheets = sheets_of(comparison, part, part.visuals, theirs, changed)
-        gaps = [
-            widest_gap(sheet, laid.points, laid.piece, laid.distance_m, laid.tolerance_m)
-            for sheet in sheets
-            for laid in [sheet.overlay]
-        ]
+        gaps = map(_surface_gap, sheets)
         return Fit(motion, sheets, max(gaps, key=lambda gap: gap.excess, default=exact))
 
     unmoved = None
@@ -60,6 +57,11 @@ def fit_part(comparison: Comparison, part: Part, other: Part) -> Fit:
             return fit
         unmoved = fit if motion is IDENTITY else unmoved
     return unmoved or fitted(IDENTITY)
+
+
+def _surface_gap(sheet: Sheet) -> Gap:
+    laid = sheet.overlay
+    return widest_gap(sheet, laid.points, laid.piece, laid.distance_m, laid.tolerance_m)
 
 
 def _unseen_motion(comparison: Comparison, part: Part, other: Part) -> Matrix:
@@ -78,7 +80,7 @@ def _unseen_motion(comparison: Comparison, part: Part, other: Part) -> Matrix:
 
 
 def _same_in_every_way(ours: Piece, theirs: Piece) -> bool:
-    shaded_alike = np.array_equal(ours.mesh.normals, theirs.mesh.normals)  # type: ignore[arg-type]
+    shaded_alike = np.array_equal(np.asarray(ours.mesh.normals), np.asarray(theirs.mesh.normals))
     if ours.mesh.normals is not None:  # Equal normals mean nothing if the points were turned without them.
         turns = [piece.world_from_local[:3, :3] for piece in (ours, theirs)]
         shaded_alike &= bool(np.abs(np.subtract(*(turn / np.abs(turn).max() for turn in turns))).max() < 1e-3)
@@ -95,9 +97,20 @@ def measure_geometry(comparison: Comparison, part: Part, other: Part, fit: Fit) 
     if part.visuals or fit.motion is not IDENTITY:
         yield _placement(comparison, part, fit.motion)
     if part.visuals and other.visuals:
+        if (animated := _is_animated(other)) != _is_animated(part):
+            complaint = (
+                f"{owner} is animated, and should stand still"
+                if animated
+                else f"{owner} has lost its animation"
+            )
+            yield flag(Criterion.PLACEMENT, "animated", animated, not animated, complaint)
         yield _surface(owner, fit.gap)
         yield _area(comparison, part, other, fit)
         yield from _orientation(comparison, owner, fit.sheets)
+
+
+def _is_animated(part: Part) -> bool:
+    return any(isinstance(piece.source, Visual) and piece.source.motion for piece in part.visuals)
 
 
 def _placement(comparison: Comparison, part: Part, motion: Matrix) -> Measurement:
@@ -127,13 +140,7 @@ def _surface(owner: str, gap: Gap) -> Measurement:
     complaint = f"{owner} is out of shape: {where} lies up to {length(gap.distance_m)} off the right surface"
     if gap.lacking:
         complaint = f"{owner} is out of shape: {where} is missing or up to {length(gap.distance_m)} out"
-    return Measurement(
-        *(Criterion.SURFACE, "distance between surfaces", gap.distance_m, 0.0, complaint, "m"),
-        deviation=gap.distance_m,
-        tolerance=gap.tolerance_m,
-        sketches=gap.sketches,
-        prim=gap.prim,
-    )
+    return gap.measurement(Criterion.SURFACE, "distance between surfaces", complaint)
 
 
 def _area(comparison: Comparison, part: Part, other: Part, fit: Fit) -> Measurement:
@@ -151,13 +158,8 @@ def _orientation(comparison: Comparison, owner: str, sheets: Sequence[Sheet]) ->
     for label, fault, agree in _WAYS_TO_FACE:
         mismatch = worst_mismatch(sheets, facing, agree)
         if mismatch or agree is _faces_alike:
-            percent = 100 * mismatch.share if mismatch else 0.0
-            yield Measurement(
-                *(Criterion.ORIENTATION, label, percent, 0.0, f"{owner} {fault}", "%"),
-                deviation=percent,
-                tolerance=100 * comparison.tolerances.area_share,
-                sketches=mismatch.sketches if mismatch else (),
-                prim=mismatch.pieces[0].path if mismatch else None,
+            yield share_unlike(
+                comparison.tolerances, Criterion.ORIENTATION, label, mismatch, f"{owner} {fault}"
             )
 
 

@@ -142,10 +142,10 @@ def _motion(
     for axis, other, angle_deg in paired_axes(ours, our_axes, their_axes):
         suffix = f" ({'about' if axis.freedom.turns else 'along'} {'XYZ'[axis.freedom.axis]})"
         gauge = Gauge(comparison, owner, carried, pivot_m, axis, other, suffix * (len(our_axes) > 1))
-        gauges.append(gauge)
         direction = _direction(gauge, angle_deg)
         found.insert(0, direction)
         if angle_deg < 45:  # Across a wrong axis, which way is positive cannot be told.
+            gauges.append(gauge)
             found += [*gauge.limits(), *gauge.forces()]
     return JointMeasurements(found, gauges[0] if gauges else None)
 
@@ -207,7 +207,10 @@ def _anchors(
         twists = [joint.frame0_world[:3, :3] @ joint.frame1_world[:3, :3].T for joint in joints]
         angle_deg = turn_deg(twists[0].T @ twists[1])
         yield Measurement(
-            *(Criterion.FRAME_TWIST, "angle between its frames", turn_deg(twists[1]), turn_deg(twists[0])),
+            Criterion.FRAME_TWIST,
+            "angle between its frames",
+            turn_deg(twists[1]),
+            turn_deg(twists[0]),
             complaint=f"{owner} would wrench its parts round by {amount(angle_deg, '°')}",
             unit="°",
             deviation=angle_deg,
@@ -243,7 +246,9 @@ def _gap(
     apart_m = distance(measured, required)
     ends = carried.centre_m + np.array([0 * measured, measured - required])
     return Measurement(
-        *(Criterion.FRAME_GAP, "gap between its frames", comparison.in_stage_axes(measured)),
+        Criterion.FRAME_GAP,
+        "gap between its frames",
+        comparison.in_stage_axes(measured),
         required=comparison.in_stage_axes(required),
         complaint=f"{owner} would make its parts jump by {length(apart_m)}",
         unit="m",

@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grading.objective.comparison import Comparison
-from grading.objective.departures import Mismatch, Sheet, interpolated, values_on, worst_mismatch
+from grading.objective.departures import (
+    Mismatch,
+    Sheet,
+    interpolated,
+    share_unlike,
+    values_on,
+    worst_mismatch,
+)
 from grading.objective.findings import Measurement
 from grading.objective.wording import number
 from grading.records.objective import Criterion, Tolerances
@@ -41,9 +48,10 @@ _TRAITS = (
     _Trait(Criterion.FINISH, "metalness", slice(5, 6)),
     _Trait(Criterion.FINISH, "clear coat", slice(6, 7)),
     _Trait(Criterion.FINISH, "opacity threshold", slice(7, 8)),
-    _Trait(Criterion.FINISH, "glow", slice(8, 11)),
+    _Trait(Criterion.FINISH, "index of refraction", slice(8, 9)),
+    _Trait(Criterion.FINISH, "glow", slice(9, 12)),
 )
-_LOOKUPS = slice(11, None)
+_LOOKUPS = slice(12, None)
 
 
 def look_alike(ours: Piece, theirs: Piece) -> bool:
@@ -77,27 +85,23 @@ def _thumbnails(piece: Piece) -> tuple[bytes | None, ...]:
 
 
 def measure_looks(comparison: Comparison, part: Part, sheets: Sequence[Sheet]) -> Iterator[Measurement]:
-    tolerances = comparison.tolerances
+    """Every trait is judged. Of those that pass, one for each criterion is reported."""
+    owner, tolerances = f"the {part.name}", comparison.tolerances
     looks = [values_on(sheet, _look) for sheet in sheets]
-    verdict = partial(_verdict, f"the {part.name}", tolerances)
-    if any(piece.material.textures for piece in part.visuals) or any(
-        piece.material.textures for sheet in sheets for piece in sheet.overlay.source.pieces
-    ):
-        yield from _measure_textures(sheets, looks, tolerances, verdict)
+    pieces = [*part.visuals, *(piece for sheet in sheets for piece in sheet.overlay.source.pieces)]
+    if any(piece.material.textures for piece in pieces):
+        yield from _measure_textures(owner, sheets, looks, tolerances)
     for trait in _TRAITS:
         values = [(required[:, trait.columns], measured[:, trait.columns]) for required, measured in looks]
         mismatch = worst_mismatch(sheets, values, partial(_within, tolerances.look))
         if mismatch and mismatch.share > tolerances.area_share:
-            yield _trait_failure(f"the {part.name}", trait, mismatch, tolerances)
+            yield mismatch.located(_trait_failure(owner, trait, mismatch, tolerances))
         elif trait.label in ("colour", "roughness"):
-            yield verdict(trait.criterion, trait.criterion.value, mismatch, "")
+            yield share_unlike(tolerances, trait.criterion, f"surface of another {trait.label}", mismatch)
 
 
 def _measure_textures(
-    sheets: Sequence[Sheet],
-    looks: Sequence[tuple[Floats, Floats]],
-    tolerances: Tolerances,
-    verdict: Callable[[Criterion, str, Mismatch | None, str], Measurement],
+    owner: str, sheets: Sequence[Sheet], looks: Sequence[tuple[Floats, Floats]], tolerances: Tolerances
 ) -> Iterator[Measurement]:
     sets: dict[tuple[bytes | None, ...], int] = {}
 
@@ -113,12 +117,14 @@ def _measure_textures(
         return np.array(same, dtype=bool)[which]
 
     wrong = worst_mismatch(sheets, [values_on(sheet, texture_set) for sheet in sheets], same_images)
-    images = verdict(Criterion.TEXTURE, "texture", wrong, _texture_fault(*wrong.pieces) if wrong else "")
+    complaint = f"{owner} {_texture_fault(*wrong.pieces)}" if wrong else ""
+    images = share_unlike(tolerances, Criterion.TEXTURE, "surface of another texture", wrong, complaint)
     yield images
     if images.passed:
         lookups = [(required[:, _LOOKUPS], measured[:, _LOOKUPS]) for required, measured in looks]
         slipped = worst_mismatch(sheets, lookups, partial(_within_a_tile, tolerances.look))
-        yield verdict(Criterion.TEXTURE, "texture mapping", slipped, "has its texture in the wrong place")
+        complaint = f"{owner} has its texture in the wrong place"
+        yield share_unlike(tolerances, Criterion.TEXTURE, "surface mapped otherwise", slipped, complaint)
 
 
 def _texture_fault(ours: Piece, theirs: Piece) -> str:
@@ -143,19 +149,6 @@ def _within_a_tile(tolerance: float, required: Floats, measured: Floats) -> np.n
     return _within(tolerance, 0 * required, (measured - required + 0.5) % 1 - 0.5)
 
 
-def _verdict(
-    owner: str, tolerances: Tolerances, criterion: Criterion, what: str, mismatch: Mismatch | None, fault: str
-) -> Measurement:
-    percent = 100 * mismatch.share if mismatch else 0.0
-    return Measurement(
-        *(criterion, f"surface with another {what}", percent, 0.0, f"{owner} {fault}", "%"),
-        deviation=percent,
-        tolerance=100 * tolerances.area_share,
-        sketches=mismatch.sketches if mismatch else (),
-        prim=mismatch.pieces[0].path if mismatch else None,
-    )
-
-
 def _trait_failure(owner: str, trait: _Trait, mismatch: Mismatch, tolerances: Tolerances) -> Measurement:
     measured, required = (values.round(3) for values in (mismatch.measured, mismatch.required))
     single = len(measured) == 1
@@ -169,8 +162,6 @@ def _trait_failure(owner: str, trait: _Trait, mismatch: Mismatch, tolerances: To
         "" if single else "sRGB",
         float(np.abs(mismatch.measured - mismatch.required).max()),
         tolerances.look,
-        sketches=mismatch.sketches,
-        prim=mismatch.pieces[0].path,
     )
 
 
@@ -183,17 +174,12 @@ def _hex(colour: Floats) -> str:
 def _look(piece: Piece, indices: np.ndarray, weights: Floats) -> Floats:
     material, mesh = piece.material, piece.mesh
     finish = [material.roughness, material.metallic, material.clearcoat, material.opacity_threshold]
-    constant = [
-        *material.base_colour,
-        material.opacity,
-        *finish,
-        *material.emissive,
-        *[0.0] * 2 * len(_SLOTS),
-    ]
+    lookups = [0.0] * 2 * len(_SLOTS)
+    constant = [*material.base_colour, material.opacity, *finish, material.ior, *material.emissive, *lookups]
     look = np.tile(constant, (len(indices), 1))
     if mesh.colours is not None:
         look[:, :4] *= interpolated(mesh.colours, indices, weights)
-    for columns in (slice(0, 3), slice(8, 11)):
+    for columns in (slice(0, 3), slice(9, 12)):
         linear = look[:, columns].clip(0)
         look[:, columns] = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     uvs = np.zeros((len(indices), 2)) if mesh.uvs is None else interpolated(mesh.uvs, indices, weights)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from grading.objective.assembly import judge_articulations, judge_units
+from grading.objective.assembly import judge_articulations, judge_default_prim, judge_units
 from grading.objective.bodies import measure_body
 from grading.objective.causes import trace_causes
 from grading.objective.colliders import measure_colliders, measure_filters
@@ -37,6 +37,7 @@ def survey(
         comparison = compared(reference, candidate, tolerances)
         found = [
             judge_units(comparison),
+            *judge_default_prim(comparison),
             *_judge_parts(comparison),
             *_judge_joints(comparison),
             *judge_articulations(comparison),

@@ -8,7 +8,15 @@ from grading.objective.checks import as_checks, summary_of
 from grading.objective.findings import Finding, Key
 from grading.objective.survey import survey
 from grading.objective.wording import sentence
-from grading.records.objective import Defect, DefectOutcome, Outcome, RepairRequirements, Subject, Tolerances
+from grading.records.objective import (
+    Defect,
+    DefectFamily,
+    DefectOutcome,
+    Outcome,
+    RepairRequirements,
+    Subject,
+    Tolerances,
+)
 from grading.scene.arrays import Matrix
 from grading.scene.model import Scene
 
@@ -159,7 +167,7 @@ def _defect_outcome(
     # A part that can no longer be seen has no finding on its look at all.
     supports = [key for finding in subjects for key in finding.rests_on]
     if own is None and not defect.added:
-        supports += [key for key in findings if key.path == defect.path and key.family == "geometry"]
+        supports.append(Key(defect.path, DefectFamily.GEOMETRY))
     hollow = next((findings[key] for key in supports if key in harmed), None)
     verdict = sentence(f"{own.title}: repaired") if own else "Repaired."
     if hollow is not None:

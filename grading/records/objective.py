@@ -28,6 +28,7 @@ class Criterion(StrEnum):
     PRESENT = "present"
     ADDED = "added"
     WELL_FORMED = "well_formed"
+    DEFAULT_PRIM = "default_prim"
     SCALE = "scale"
     UP_AXIS = "up_axis"
     MASS_UNIT = "mass_unit"

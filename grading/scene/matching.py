@@ -149,7 +149,7 @@ def _match_joints(
 ) -> dict[str, str]:
     if not ours or not theirs:
         return {}
-    ends = {None: STATIC, **bodies}
+    ends: dict[str | None, str] = dict([(None, STATIC), *bodies.items()])
     our_ends = np.array([[ends.get(joint.body0, ""), ends.get(joint.body1, "")] for joint in ours])
     their_ends = np.array([[joint.body0 or STATIC, joint.body1 or STATIC] for joint in theirs])
     equal = our_ends[:, None, :, None] == their_ends[None, :, None, :]

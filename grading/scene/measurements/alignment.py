@@ -12,7 +12,7 @@ from grading.scene.geometry import is_drawable
 from grading.scene.measurements.parts import Part, scale_of
 from grading.scene.solids import Solid
 
-IDENTITY = np.eye(4)
+IDENTITY: Matrix = np.eye(4)
 
 _CENTRE_SHARE, _SPREAD_SHARE = 0.05, 0.06
 """Of a shell's radius and of its square. A coarser mesh of the same shape stays within both."""
@@ -65,8 +65,7 @@ def whole_asset_similarity(reference: Sequence[Part], other: Sequence[Part], uni
         linear = similarity[:3, :3]
         centres = ours[..., :3] @ linear.T + similarity[:3, 3]
         moved = np.concatenate([centres, ours[..., 3:] @ np.kron(linear, linear).T], axis=-1)
-        in_place: np.ndarray = (misfits(moved, theirs) <= 1).any(axis=(0, 2))
-        return in_place
+        return np.asarray((misfits(moved, theirs) <= 1).any(axis=(0, 2)))
 
     best, already = IDENTITY, explained(IDENTITY)
     most = max(already.sum(), min(2, min(len(reference), len(other)) / 2) - 0.5)

@@ -114,7 +114,7 @@ class Overlay:
 def overlay(source: Surface, pieces: Sequence[int], target: Surface, tolerances_m: Floats) -> Overlay:
     """Samples `pieces` of the source. There is a tolerance for each of the source's pieces."""
     even, outlying = source.even_spots(pieces), source.outlying_spots(pieces, target)
-    spots = Spots(*map(np.concatenate, zip(even, outlying, strict=True)))
+    spots = Spots(np.append(even.triangle, outlying.triangle), np.vstack([even.weights, outlying.weights]))
     points, piece = source.points_at(spots), source.piece_of[spots.triangle]
     tolerance_m = tolerances_m[piece]
     distance_m = np.full(len(points), np.inf)

@@ -68,6 +68,11 @@ DAMAGED = {
         "Hinge",
         "lower_limit",
     ),
+    "limits a turn away": (
+        lambda s: with_freedom(s, HINGE, lower=math.radians(250), upper=math.tau),
+        "Hinge",
+        "lower_limit",
+    ),
     "no limit": (lambda s: with_freedom(s, HINGE, lower=-math.inf), "Hinge", "lower_limit"),
     "NaN limit": (lambda s: with_freedom(s, SLIDE, upper=math.nan), "Slide", "upper_limit"),
     "NaN frame": (lambda s: both_frames(s, HINGE, shift=(math.nan, 0, 0)), "Hinge", "anchor"),

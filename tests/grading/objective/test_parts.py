@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image as Picture
 
-from grading.scene.geometry import Mesh, Shape, ShapeKind
+from grading.scene.geometry import Mesh, Motion, Shape, ShapeKind
 from grading.scene.materials import Image, Material, Texture
 from grading.scene.measurements.pieces import convex_hull
 from grading.scene.shapes import shape_mesh
@@ -118,6 +118,13 @@ DAMAGED = {
         *("Door", "mass", "inertia"),
     ),
     "deleted": (lambda s: edits.without(s, DOOR), "Door", "composition", "present"),
+    "no default prim": (lambda s: replace(s, default_prim=None), "", "composition", "default_prim"),
+    "animated away": (
+        lambda s: changed(
+            s, "visuals", DOOR, motion=Motion(np.arange(2.0), np.array([motion(), motion((1, 0, 0))]))
+        ),
+        *("Door", "geometry", "placement"),
+    ),
     "no articulation": (lambda s: replace(s, articulations=()), "Cabinet", "articulation", "present"),
 }
 

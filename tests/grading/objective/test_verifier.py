@@ -42,7 +42,7 @@ def test_the_score_is_recovered_over_defects_and_regressions(cabinet):
     assert (half.score, half.recovery, half.preservation, half.passed) == (1 / 2, 1 / 2, 1, False)
     harmful = verdict(cabinet, broken, heavy(cabinet, DRAWER))
     assert (harmful.score, harmful.recovery, harmful.passed) == (2 / 3, 1, False)
-    assert harmful.preservation == 14 / 15
+    assert harmful.preservation == 15 / 16
     assert [one.sentence for one in harmful.regressions] == [
         "The drawer's mass is 500 kg and should be 1 kg."
     ]
