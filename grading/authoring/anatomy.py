@@ -62,6 +62,17 @@ def prims_of(pieces: Iterable[Piece]) -> list[str]:
     return [path for path in paths if not any(above in paths for above in _ancestors(path))]
 
 
+def only_drawn(part: Part) -> list[Piece]:
+    """The visuals that can change while the colliders stay."""
+    colliding = {collider.path for collider in part.colliders}
+    return [visual for visual in part.visuals if visual.path not in colliding]
+
+
+def only_colliding(part: Part) -> list[Piece]:
+    drawn = {visual.path for visual in part.visuals}
+    return [collider for collider in part.colliders if collider.path not in drawn]
+
+
 def is_double_sided(piece: Piece) -> bool:
     return isinstance(piece.source, Visual) and piece.source.double_sided
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from grading.authoring.anatomy import Anatomy
 from grading.records.fixtures import FixtureKind
-from grading.records.objective import RepairRequirements
+from grading.records.objective import Defect, DefectFamily, RepairRequirements
 from grading.records.package import Package
+from grading.scene.matching import Matching, match_parts
 from grading.scene.measurements.parts import Part
 from grading.scene.model import Scene
 from grading.scene.physics import Joint
@@ -24,6 +25,10 @@ class Case:
     requirements: RepairRequirements
     way_to_reference: str
     """The relative path from a fixture's folder to the reference's root layer."""
+
+    @cached_property
+    def matching(self) -> Matching:
+        return match_parts(self.anatomy.scene, self.broken_scene)
 
     @cached_property
     def suspects(self) -> list[Part]:
@@ -48,6 +53,12 @@ class Case:
             (joint for joint in anatomy.scene.joints if joint.freedoms and joint.path in anatomy.moved_by),
             key=lambda joint: (joint.path not in damaged, anatomy.moved_by[joint.path] not in damaged),
         )
+
+    def survives_editing(self, defect: Defect) -> bool:
+        """Flattening drops an arc that leads nowhere, which mends it if nothing was lost through it."""
+        if defect.family is not DefectFamily.COMPOSITION or not defect.added or defect.covers:
+            return True
+        return any(piece.path == defect.path for part in self.anatomy.parts.values() for piece in part.pieces)
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,11 @@ def _on_reference(plan: Callable[[Case], list[Step]]) -> Make:
 
 
 def _on_broken(plan: Callable[[Case], list[Step]]) -> Make:
-    return lambda case, into: edit_package(case.broken, steps, into) if (steps := plan(case)) else None
+    def make(case: Case, into: Path) -> Package | None:
+        stays_broken = any(map(case.survives_editing, case.requirements.defects))
+        return edit_package(case.broken, steps, into) if stays_broken and (steps := plan(case)) else None
+
+    return make
 
 
 def _suspect_prims(case: Case) -> list[str]:
@@ -92,7 +96,9 @@ def _swallow(case: Case) -> list[Step]:
 
 
 def _add_decoy(case: Case) -> list[Step]:
-    return [AddDecoy(case.reference, path) for path in _suspect_prims(case)[:1]]
+    """Beside a part that is missing, a copy would be no decoy but a true repair."""
+    present = [part for part in case.suspects if part.pieces and part.path in case.matching.bodies]
+    return [AddDecoy(case.reference, part.path) for part in present[:1]]
 
 
 def _write_nan(case: Case) -> list[Step]:

@@ -58,7 +58,7 @@ _APART = bodies.separate_colliders
 _KINDS = (
     DamageKind(_COMPOSITION, stage.deactivated_part, "A part is deactivated.",
                "a drawn body among others"),
-    DamageKind(_COMPOSITION, stage.broken_reference, "A part's shapes are referenced from the wrong folder.",
+    DamageKind(_COMPOSITION, stage.broken_reference, "A shape is referenced from the wrong folder.",
                _A_SHAPE, _APART),
     DamageKind(_JOINTS, joints.missing_joint, "A joint is deleted.", _A_JOINT),
     DamageKind(_JOINTS, joints.disabled_joint, "A joint is disabled.", _A_JOINT),

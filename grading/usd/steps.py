@@ -159,10 +159,10 @@ class MislayTexture:
 
 
 @dataclass(frozen=True)
-class MislayShapes:
-    """Keeps every shape in a layer of its own, and gets the folder wrong in the references to these."""
+class MislayShape:
+    """Keeps every shape in a layer of its own, and gets the folder wrong in the reference to this one."""
 
-    paths: tuple[str, ...]
+    path: str
 
 
 @dataclass(frozen=True)
@@ -238,7 +238,7 @@ Step = (
     | Unbind
     | SetFriction
     | MislayTexture
-    | MislayShapes
+    | MislayShape
     | Borrowing
     | Sweep
 )

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from grading.authoring.anatomy import Anatomy, about, grip_of, prims_of, shift
+from grading.authoring.anatomy import Anatomy, about, grip_of, only_colliding, prims_of, shift
 from grading.authoring.injuries.injury import Aspect, Injuries, Injury, across, slip_m
 from grading.scene.arrays import Matrix
 from grading.scene.bounds import Bounds
@@ -157,11 +157,11 @@ def _solid_parts(anatomy: Anatomy) -> Iterator[tuple[Part, Bounds]]:
     """Parts whose colliders can change while the body stays, with the box around those colliders."""
     for part in anatomy.parts.values():
         is_endless = any(one.mesh.shape and one.mesh.shape.kind is ShapeKind.PLANE for one in part.colliders)
-        if part.colliders and not is_endless and part.path not in prims_of(part.colliders):
-            bounds = bounds_around(part.colliders)
+        if only_colliding(part) and not is_endless and part.path not in prims_of(part.colliders):
+            bounds = bounds_around(only_colliding(part))
             if bounds.diagonal > part.size_m / 4:
                 yield part, bounds
 
 
 def _reshaped(part: Part, motion: Matrix) -> Injury:
-    return Injury([part.path], Aspect.SPACE, [Move(path, motion) for path in prims_of(part.colliders)])
+    return Injury([part.path], Aspect.SPACE, [Move(path, motion) for path in prims_of(only_colliding(part))])

@@ -2,11 +2,11 @@
 
 from random import Random
 
-from grading.authoring.anatomy import Anatomy, prims_of
+from grading.authoring.anatomy import Anatomy, only_drawn
 from grading.authoring.injuries.injury import EVERYTHING, Aspect, Injuries, Injury
 from grading.authoring.injuries.surfaces import with_nested
 from grading.scene.measurements.parts import STATIC
-from grading.usd.steps import Deactivate, MislayShapes, SetStage
+from grading.usd.steps import Deactivate, MislayShape, SetStage
 
 
 def wrong_scale(anatomy: Anatomy, random: Random) -> Injuries:
@@ -30,9 +30,12 @@ def wrong_mass_unit(anatomy: Anatomy, _random: Random) -> Injuries:
 
 def broken_reference(anatomy: Anatomy, _random: Random) -> Injuries:
     for part in anatomy.parts.values():
-        shapes = [path for path in prims_of(part.visuals) if path != part.path]
+        shapes = [
+            visual for visual in only_drawn(part) if visual.path != part.path and "[" not in visual.path
+        ]
         if shapes:
-            yield Injury([part.path], EVERYTHING, [MislayShapes(tuple(shapes))])
+            largest = max(shapes, key=lambda visual: visual.shell.amount)
+            yield Injury([part.path], EVERYTHING, [MislayShape(largest.path)])
 
 
 def deactivated_part(anatomy: Anatomy, _random: Random) -> Injuries:

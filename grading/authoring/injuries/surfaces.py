@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from grading.authoring.anatomy import Anatomy, about, is_double_sided, prims_of, shift
+from grading.authoring.anatomy import Anatomy, about, is_double_sided, only_drawn, prims_of, shift
 from grading.authoring.injuries.injury import Aspect, Injuries, Injury, across, slip_m, tilt
 from grading.scene.arrays import Matrix
 from grading.scene.materials import UNBOUND
@@ -37,13 +37,13 @@ def rotated_part(anatomy: Anatomy, random: Random) -> Injuries:
 
 
 def displaced_mesh(anatomy: Anatomy, random: Random) -> Injuries:
-    for part in _drawn_parts(anatomy):
+    for part in filter(only_drawn, _drawn_parts(anatomy)):
         offset_m = across(anatomy, None, random) * slip_m(part.size_m, random)
         yield _redrawn(part, shift(offset_m))
 
 
 def scaled_mesh(anatomy: Anatomy, random: Random) -> Injuries:
-    for part in _drawn_parts(anatomy):
+    for part in filter(only_drawn, _drawn_parts(anatomy)):
         yield _redrawn(part, about(part.centre_m, np.eye(3) * random.choice((0.5, 0.6, 1.5))))
 
 
@@ -118,7 +118,7 @@ def _moved_whole(anatomy: Anatomy, part: Part, motion: Matrix) -> Injury:
 
 
 def _redrawn(part: Part, motion: Matrix) -> Injury:
-    return Injury([part.path], Aspect.PLACE, [Move(path, motion) for path in prims_of(part.visuals)])
+    return Injury([part.path], Aspect.PLACE, [Move(path, motion) for path in prims_of(only_drawn(part))])
 
 
 def _main_surfaces(anatomy: Anatomy) -> Iterator[tuple[Part, Piece]]:

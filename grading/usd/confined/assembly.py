@@ -12,6 +12,7 @@ from grading.scene.model import Scene
 from grading.usd.confined.articulations import read_articulations
 from grading.usd.confined.bodies import read_bodies, report_massless
 from grading.usd.confined.colliders import read_collision_prims
+from grading.usd.confined.defaults import report_sampled_defaults
 from grading.usd.confined.filters import read_filtered_pairs
 from grading.usd.confined.joints import read_joint_prims
 from grading.usd.confined.parsing import commentary
@@ -42,6 +43,8 @@ def _assemble(reading: Reading) -> Scene:
     read_visuals(reading)
     collision_prims = read_collision_prims(reading)
     bodies = read_bodies(reading, collision_prims)
+    if bodies:
+        report_sampled_defaults(reading)
     joint_prims = read_joint_prims(reading)
     joints = [prim.joint for prim in joint_prims]
     report_massless(reading, bodies, joints)

@@ -1,11 +1,11 @@
 """Steps that make colliders into other prims."""
 
 import numpy as np
-from pxr import Sdf, Usd, UsdGeom, UsdShade
+from pxr import Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 
 from grading.scene.arrays import transform_points
 from grading.usd import steps
-from grading.usd.confined.editing.placement import TRANSFORM, stage_matrix
+from grading.usd.confined.editing.placement import TRANSFORM, carrier, stage_matrix
 from grading.usd.confined.editing.properties import apply_schema, remove_matching
 from grading.usd.confined.editing.workpiece import Workpiece, free_path, is_body, is_collider, matching
 
@@ -20,9 +20,12 @@ _SHAPE = (
 
 
 def separate_colliders(work: Workpiece) -> None:
+    """A prim that is a body, or that a joint is attached to, has to stay whole."""
+    attached = {carrier(joint, side) for joint in work.prims(UsdPhysics.Joint) for side in (0, 1)}
     heirs = []
     for prim in work.prims(UsdGeom.Gprim):
-        if is_collider(prim) and not is_body(prim) and UsdGeom.Imageable(prim).ComputePurpose() != "guide":
+        is_drawn = UsdGeom.Imageable(prim).ComputePurpose() != "guide"
+        if is_drawn and is_collider(prim) and not is_body(prim) and prim not in attached:
             twin = _copy_beside(work, prim, f"{prim.GetName()}_collider")
             remove_matching(twin, _LOOK)
             UsdGeom.Imageable(twin).GetPurposeAttr().Set("guide")

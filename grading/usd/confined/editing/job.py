@@ -41,7 +41,7 @@ _STEPS: dict[type, Callable[[Workpiece, Any], bool | None]] = {
     steps.Paint: looks.paint,
     steps.Unbind: looks.unbind,
     steps.MislayTexture: looks.mislay_texture,
-    steps.MislayShapes: looks.mislay_shapes,
+    steps.MislayShape: looks.mislay_shape,
     steps.Restore: restoring.restore,
     steps.RestoreInTimeSamples: restoring.restore_in_time_samples,
     steps.AddVariant: restoring.add_variant,

@@ -50,8 +50,8 @@ def mislay_texture(work: Workpiece, step: steps.MislayTexture) -> bool:
     return found
 
 
-def mislay_shapes(work: Workpiece, step: steps.MislayShapes) -> None:
-    work.mislaid_shapes.update(step.paths)
+def mislay_shape(work: Workpiece, step: steps.MislayShape) -> None:
+    work.mislaid_shapes.add(step.path)
 
 
 def _drop_colours_under_materials(work: Workpiece) -> None:
