@@ -36,7 +36,6 @@ from tests.browser import chromium_path
 from tests.cabinet import cabinet_usda
 from tests.site import eventually, running_site
 
-REPEATS = 5
 TARGET = 10
 
 # Runs before each page's own scripts, so that neither page's time includes a round trip to the driver.
@@ -54,7 +53,9 @@ window.readable = new Promise((resolve) => {
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=2_000)
-    steps = parser.parse_args().steps
+    parser.add_argument("--repeats", type=int, default=5)
+    arguments = parser.parse_args()
+    steps, repeats = arguments.steps, arguments.repeats
     harbor = peer_python("harbor", HARBOR)
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
@@ -66,7 +67,7 @@ def main() -> None:
         job = shutil.copytree(model.parent, work / "jobs/long", ignore=shutil.ignore_patterns(model.name))
         names = {
             copy_trial(model, job / f"trial-{seed}", long_run(steps, seed)): f"trial-{seed}"
-            for seed in range(REPEATS + 1)
+            for seed in range(repeats + 1)
         }
         episodes = import_job(dataset, job, "long").added
         with (
@@ -87,7 +88,7 @@ def main() -> None:
             ]
         megabytes = (job / "trial-0/agent/trajectory.json").stat().st_size / 1e6
     ours, theirs = (statistics.median(column) for column in zip(*timings[1:], strict=True))
-    print(f"{steps:,} steps, {megabytes:.1f} MB; median of {REPEATS}")
+    print(f"{steps:,} steps, {megabytes:.1f} MB; median of {repeats}")
     print(f"SimRepair {ours:.3f} s, harbor view {theirs:.2f} s: {theirs / ours:.1f} times sooner")
     exit_with({f"readable {TARGET} times sooner than in harbor view": theirs / ours >= TARGET})
 

@@ -72,9 +72,8 @@ def _read(folder: str, trajectory: Artifact, attachments: tuple[Artifact, ...]) 
             raise BadInputError(f"{path.rpartition('/')[2]} did not come with the trajectory.")
         return files.read_artifact(folder, attached[path])
 
-    main = Section(
-        parse_trajectory(trajectory.path, files.read_artifact(folder, trajectory)), trajectory.path
-    )
+    data = files.read_artifact(folder, trajectory)
+    main = Section(parse_trajectory(trajectory.path, data, is_strict=True), trajectory.path)
     steps = main.trajectory.steps
     capture = steps.pop() if steps and isinstance((steps[-1].extra or {}).get(CAPTURE), dict) else None
     transcript = read_transcript(main, load)

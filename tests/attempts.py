@@ -4,11 +4,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from grading.objective.verifier import VERIFIER_VERSION, derive_requirements
 from hypothesis import strategies as st
 
 from grading.dataset import layout, writer
 from grading.dataset.revisions import TaskDraft, add_task, set_qualification
+from grading.objective.verifier import VERIFIER_VERSION, derive_requirements
 from grading.records.fixtures import Qualification
 from grading.records.package import Package
 from grading.records.tasks import Listing

@@ -1,12 +1,12 @@
 """An actor's own copy of the broken package. It is all that any tool can reach."""
 
 import errno
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grading.actors.arrays import FoldedArrays
 from grading.actors.texts import file_text, is_binary_layer, to_binary_layer
+from grading.dataset import writer
 from grading.dataset.atomic import write_file
 from grading.dataset.cache import Cache
 from grading.records.errors import BadInputError
@@ -30,7 +30,7 @@ class Workspace:
     def copy_of(cls, package: Package, folder: Path, cache: Cache) -> "Workspace":
         if package.root is None:
             raise BadInputError("The tools repair USD packages, and this task's input has no layer.")
-        shutil.copytree(package.folder, folder, copy_function=shutil.copyfile)
+        writer.fill(folder.parent, {folder.name: package})
         return cls(folder, package.root, cache)
 
     def package(self) -> Package:

@@ -132,9 +132,10 @@ def strict_json(data: bytes) -> bytes:
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
-def parse_trajectory(name: str, data: bytes) -> Trajectory:
+def parse_trajectory(name: str, data: bytes, *, is_strict: bool = False) -> Trajectory:
+    """Our own copies are strict JSON already, and reading them directly is several times faster."""
     try:
-        return msgspec.json.decode(strict_json(data), type=Trajectory)
+        return msgspec.json.decode(data if is_strict else strict_json(data), type=Trajectory)
     except RecursionError:
         raise BadInputError(f"{name} is nested too deeply to be a trajectory.") from None
     except msgspec.DecodeError as error:

@@ -40,5 +40,12 @@ document.addEventListener("keydown", (event) => {
   else if (page instanceof HTMLElement) page.click();
 });
 
+// A long text scrolls in its own box, which would hide a match far down in it.
+for (const mark of document.querySelectorAll("pre > mark:first-of-type")) {
+  const box = mark.parentElement;
+  const depth = mark.getBoundingClientRect().top - (box?.getBoundingClientRect().top ?? 0);
+  if (box && depth > box.clientHeight * 0.8) box.scrollTop = depth - box.clientHeight / 3;
+}
+
 addEventListener("hashchange", followFragment);
 followFragment();

@@ -1,9 +1,7 @@
 """A task revision as a Harbor task. The same revision, library and options always give the same bytes."""
 
 import shlex
-import shutil
 import tempfile
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import tomli_w
 
 from grading.actors.harbor import runtime
 from grading.actors.harbor.digests import task_checksum, task_digest
-from grading.dataset import layout
+from grading.dataset import layout, writer
 from grading.dataset.folder import Dataset
 from grading.dataset.ledger import add_export
 from grading.objective.verifier import VERIFIER_VERSION
@@ -19,12 +17,9 @@ from grading.records.base import now
 from grading.records.configs import Network
 from grading.records.datasets import DatasetInfo, HarborExport
 from grading.records.errors import BadInputError
-from grading.records.package import Package
 from grading.records.tasks import Suite, Task
 
 SUBMISSION = "/app/submission"
-
-_Contents = Mapping[str, bytes | Package]
 
 _HOW_TO_WORK = """
 
@@ -57,7 +52,10 @@ def export_task(dataset: Dataset, task: Task, into: Path, terms: Terms) -> tuple
     into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=into) as scratch:
         folder = Path(scratch, "task")
-        _write(folder, _contents(dataset, task, terms))
+        contents = _contents(dataset, task, terms)
+        writer.fill(folder, contents)
+        for script in (path for path in contents if path.endswith(".sh")):
+            (folder / script).chmod(0o755)
         export = HarborExport(
             task_revision=task.task_revision,
             harbor_task_digest=task_digest(folder),
@@ -83,9 +81,9 @@ def _check_exportable(dataset: Dataset, task: Task) -> None:
         raise BadInputError(f"{task.case_id} was made for an older verifier. Run `task revise` first.")
 
 
-def _contents(dataset: Dataset, task: Task, terms: Terms) -> _Contents:
+def _contents(dataset: Dataset, task: Task, terms: Terms) -> writer.Contents:
     instruction = dataset.brief(task).rstrip() + _HOW_TO_WORK.format(root=task.package.root)
-    parts: dict[str, _Contents] = {
+    parts: dict[str, writer.Contents] = {
         "environment": _environment(dataset, task),
         "tests": _tests(dataset, task),
         "solution": {
@@ -97,7 +95,7 @@ def _contents(dataset: Dataset, task: Task, terms: Terms) -> _Contents:
     return {"task.toml": _settings(task, terms), "instruction.md": instruction.encode(), **nested}
 
 
-def _environment(dataset: Dataset, task: Task) -> _Contents:
+def _environment(dataset: Dataset, task: Task) -> writer.Contents:
     """All that the agent's image is built from. It takes nothing from `references/`."""
     return {
         **runtime.runtime_files(runtime.FOR_AGENT),
@@ -115,14 +113,14 @@ def _environment(dataset: Dataset, task: Task) -> _Contents:
     }
 
 
-def _tests(dataset: Dataset, task: Task) -> _Contents:
+def _tests(dataset: Dataset, task: Task) -> writer.Contents:
     """The verifier's own image, with a dataset of this one task."""
     public, private = layout.task_folder(task), layout.reference_folder(task)
     records = [f"{public}/{name}" for name in ("task.json", task.brief.path)] + [f"{private}/verifier.json"]
     return {
         **runtime.runtime_files(runtime.FOR_VERIFIER),
         **{f"dataset/{path}": dataset.files.read(path) for path in records},
-        f"dataset/{layout.INFO}": DatasetInfo(title=task.case_id).to_bytes(),
+        f"dataset/{layout.INFO}": DatasetInfo(title=task.case_id),
         f"dataset/{public}/{layout.PACKAGE}": dataset.broken(task),
         f"dataset/{private}/{layout.PACKAGE}": dataset.reference(task),
         "test.sh": _script(
@@ -153,14 +151,3 @@ def _settings(task: Task, terms: Terms) -> bytes:
 
 def _script(*commands: str) -> bytes:
     return "".join(f"{line}\n" for line in ("#!/bin/sh", "set -eu", *commands)).encode()
-
-
-def _write(folder: Path, contents: _Contents) -> None:
-    for path, content in contents.items():
-        target = folder / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Package):
-            shutil.copytree(content.folder, target, copy_function=shutil.copyfile)
-        else:
-            target.write_bytes(content)
-            target.chmod(0o755 if path.endswith(".sh") else 0o644)

@@ -28,11 +28,11 @@ REQUIREMENTS = (
 HOME = "/opt/simrepair"
 
 
-def runtime_files(parts: tuple[str, ...]) -> dict[str, bytes]:
+def runtime_files(parts: tuple[str, ...]) -> dict[str, bytes | Path]:
     """A build context's share of the library, and its dependencies pinned to the versions that run here."""
     sources = [file for part in parts for file in (_LIBRARY / part, *(_LIBRARY / part).rglob("*"))]
-    files = {
-        f"simrepair/grading/{file.relative_to(_LIBRARY).as_posix()}": file.read_bytes()
+    files: dict[str, bytes | Path] = {
+        f"simrepair/grading/{file.relative_to(_LIBRARY).as_posix()}": file
         for file in sources
         if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith(".")
     }

@@ -173,7 +173,9 @@ def test_any_trajectory_that_is_taken_in_can_be_shown_and_searched(tmp_path_fact
     write_json(folder / "child", document)
     taken = take_trajectory(folder, write_json(folder / "t.json", document).name)
     if taken.problem is None:
-        main = Section(parse_trajectory("ours", json.dumps(taken.document).encode()), "trajectory.json")
+        main = Section(
+            parse_trajectory("ours", json.dumps(taken.document).encode(), is_strict=True), "trajectory.json"
+        )
         run = Run(read_transcript(main, DatasetFiles(folder).read), None)
         shown = [Presenter(run, lambda path: None, "o").step(position) for position in run.matches("")]
         assert len(shown) == len(run.entries) >= len(document["steps"])
