@@ -10,6 +10,7 @@ import mujoco
 import numpy as np
 
 from grading.physical.confined.draft import UnsimulableError, is_breakable
+from grading.physical.confined.holding import hold
 from grading.physical.confined.model import Model
 from grading.physical.confined.probes import Surface
 from grading.physical.confined.servos import Servos
@@ -21,12 +22,11 @@ from grading.scene.arrays import Floats
 from grading.scene.kinematics import Link
 from grading.scene.physics import Drive
 
-HOLDING_ARMATURE = 1e7
-"""Times the heaviest joint's own inertia. Unlike a weld, this holds a joint at no cost to the solver."""
-
 STILL = 1e-6
 """In metres or radians, or either per second."""
 SAMPLES_AT_REST = 2
+RUNAWAY = 200.0
+"""A loose part that a push has sped up this much has failed. Pushing on would blow the whole run up."""
 AS_AUTHORED = Variation()
 
 _DISABLE = mujoco.mjtDisableBit
@@ -95,7 +95,10 @@ class Bench:
                 servos.advance(STEPS_PER_SAMPLE)
                 broken |= self._overloaded(engine)
                 samples.append(self._sample(engine))
-                resting = resting + 1 if np.abs(self.data.qvel).max(initial=0) < STILL else 0
+                speed = np.abs(self.data.qvel).max(initial=0)
+                resting = resting + 1 if speed < STILL else 0
+                if phase.effort and speed > RUNAWAY:
+                    break
             samples += samples[-1:] * (end - len(samples))
             self._check_stable(trial)
         return Outcome(
@@ -135,9 +138,7 @@ class Bench:
         moving = [self.plan.axes[index] for index in trial.axes]
         held = {link for axis in self.plan.axes for link in self._links_along(axis)}
         held -= {link for axis in moving for link in self._links_along(axis)}
-        is_held = np.isin(engine.dof_bodyid, [self.model.links[link] for link in held])
-        engine.dof_armature[is_held] = HOLDING_ARMATURE * engine.dof_M0.max(initial=0)
-        engine.actuator_biasprm[is_held[engine.jnt_dofadr[engine.actuator_trnid[:, 0]]]] = 0
+        hold(self.model, engine, held)
         if trial.kind is TrialKind.PUSH:
             for axis in moving:
                 if axis.driven and (drive := self._drive(axis)):

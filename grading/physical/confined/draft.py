@@ -31,6 +31,7 @@ class Draft:
         self.bodies: dict[str | None, Any] = {WORLD: spec.worldbody}
         self.joints: dict[Coordinate, Any] = {}
         self.drives: dict[Coordinate, Any] = {}
+        self.equalities: dict[str, list[Any]] = defaultdict(list)
         self.approximations: dict[str, list[str]] = defaultdict(list)
         by_joint = defaultdict(list)
         for coordinate in mechanism.coordinates:

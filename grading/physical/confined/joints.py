@@ -89,6 +89,7 @@ def _close_loop(draft: Draft, link: Link, copy: Any) -> None:
     for name, (body, frame) in zip(names, ends, strict=True):
         body.add_site(name=name, pos=frame[:3, 3], quat=quaternion(frame[:3, :3]))
     weld = _add_equality(draft, mujoco.mjtEq.mjEQ_WELD, mujoco.mjtObj.mjOBJ_SITE, *names)
+    draft.equalities[link.joint.path].append(weld)
     weld.data[10] = 1.0  # The torque scale. At 0 the weld would be a ball joint.
     draft.approximate("A loop is closed by a stiff constraint, which gives slightly.", link.joint.path)
 
@@ -103,6 +104,7 @@ def add_mimics(draft: Draft) -> None:
             raise UnsimulableError(f"{path} mimics {mimic.leader}, which is not another hinge or slide.")
         names = draft.joints[follower].name, draft.joints[leader].name
         gearing = _add_equality(draft, mujoco.mjtEq.mjEQ_JOINT, mujoco.mjtObj.mjOBJ_JOINT, *names)
+        draft.equalities[path].append(gearing)
         # MuJoCo relates the two joints' travels from the authored pose, not their positions.
         slack = mimic.offset + mimic.multiplier * leader.rest - follower.rest
         gearing.data[:5] = (slack, mimic.multiplier, 0, 0, 0)

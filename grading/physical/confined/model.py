@@ -36,6 +36,8 @@ class Model:
     """The MuJoCo body whose joints stand for each link."""
     coordinates: dict[Link, list[Coordinate]]
     drives: dict[Coordinate, int]
+    equalities: dict[str, list[int]]
+    """By the path of the joint that closes a loop or mimics another."""
     probe: int
     floor: int | None
     approximations: dict[str, list[str]]
@@ -71,6 +73,7 @@ def build_model(scene: Scene, floor_m: float | None = None) -> Model:
         links={link: body.id for link, body in links.items()},
         coordinates=draft.coordinates,
         drives=drives,
+        equalities={path: [equality.id for equality in added] for path, added in draft.equalities.items()},
         probe=probe.id,
         floor=None if floor is None else floor.id,
         approximations=dict(draft.approximations),

@@ -118,6 +118,26 @@ def test_damage_to_the_door_leaves_the_drawers_trials_alone():
     assert set(failures(CABINET, cabinet(door_degrees=(-80, 0)))) == {"Push Hinge back"}
 
 
+def test_a_light_door_off_its_hinge_fails_its_trials_without_blowing_up_the_others():
+    loose = changed(cabinet(door_mass=0.002), "/Hinge", enabled=False)
+    trials = judged(CABINET, loose)
+    assert not trials["Push Hinge back"].result.passed
+    assert trials["Push Slide forward"].result.passed
+
+
+def test_a_held_loop_that_does_not_quite_close_leaves_other_joints_measured_truly():
+    scene = rig(
+        [box("/Arm", (0, 0, 0), (0.3, 0.3, 0.1)), box("/Flap", (0, 0, 0.5), (0.3, 0.3, 0.1))],
+        [
+            hinge("/Shoulder", None, "/Arm", (0, 0, 0)),
+            slide("/Rail", "/Arm", "/Flap", (0, 0, 0.5), metres=(0, 0.1), friction=1.0),
+            slide("/Twin", "/Arm", "/Flap", (0, 0, 0.5)),
+        ],
+    )
+    push = judged(changed(scene, "/Twin", mimic=Mimic("/Rail", offset=1e-4)))["Push Shoulder forward"]
+    assert value(push, "Apparent inertia") == pytest.approx(2 * 0.015, rel=0.01)
+
+
 def test_a_missing_part_fails_every_trial_that_needs_it():
     no_door = replace(
         CABINET, bodies=CABINET.bodies[::2], colliders=CABINET.colliders[::2], joints=CABINET.joints[::2]
