@@ -3,6 +3,7 @@
 import io
 import tempfile
 import textwrap
+import unicodedata
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -133,7 +134,9 @@ def _card(requirements: MechanismRequirements) -> bytes:
         middle = top + row * pitch
         pen.rounded_rectangle([(34, middle - 18), (70, middle + 18)], radius=8, fill="#22262c")
         pen.text((52, middle), str(row + 1), font=font, fill="white", anchor="mm")
-        wrapped = textwrap.fill(label, 38, max_lines=2, placeholder="...")
+        # Pillow's own font has ASCII only. The brief holds the exact words.
+        plain = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
+        wrapped = textwrap.fill(plain, 38, max_lines=2, placeholder="...")
         pen.text((88, middle), wrapped, font=font, fill="#22262c", anchor="lm", spacing=2)
     stream = io.BytesIO()
     card.save(stream, "PNG")

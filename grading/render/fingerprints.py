@@ -67,7 +67,7 @@ def _surface(material: Material, images: list[bytes]) -> object:
 def renderer_digest() -> str:
     """Covers the renderer's source, so a change to it never meets a stale frame."""
     folder = Path(__file__).parent
-    sources = [folder / "cameras.py", folder / "shots.py", *sorted((folder / "confined").glob("*.py"))]
+    sources = sorted(folder.rglob("*.py"))
     return _digest([version("mitsuba"), *(source.read_bytes() for source in sources)]).hex()
 
 

@@ -16,6 +16,7 @@ from grading.scene.model import Scene
 _POINTS = 24_000
 _TRIANGLES = 100_000
 _GRID = 40
+_FARTHEST_M = 1e12
 _GROUND_SPAN = 4
 """A static piece this many times as wide as all the bodies together is scenery, and may leave the frame."""
 
@@ -95,8 +96,19 @@ def _skin(scene: Scene, visuals: Sequence[Visual], triangles_each: int) -> _Skin
     return _Skin(sampled, _areas(sampled) * np.concatenate(weights), _outermost(np.vstack(points)))
 
 
+def drawn_visuals(scene: Scene) -> list[Visual]:
+    """Without what damage has flung so far that it would swamp the digits of all the rest."""
+    reaches = [float(np.abs(mesh.points).max(initial=1)) for mesh in scene.meshes]
+    return [
+        visual
+        for visual in scene.visuals
+        if len(scene.meshes[visual.mesh].triangles)
+        and np.abs(visual.world_from_local[:3]).max() < _FARTHEST_M / reaches[visual.mesh]
+    ]
+
+
 def _without_scenery(scene: Scene) -> list[Visual]:
-    drawn = [visual for visual in scene.visuals if len(scene.meshes[visual.mesh].triangles)]
+    drawn = drawn_visuals(scene)
     bodies = bounds_of(scene, (visual for visual in drawn if visual.body))
     return [visual for visual in drawn if not (bodies and _is_ground(scene, visual, bodies.diagonal))]
 

@@ -18,6 +18,7 @@ from grading.render.confined.library import mi
 from grading.render.confined.meshes import Assembly, assemble
 from grading.render.confined.surfaces import Plugin, Surfaces
 from grading.render.shots import LAMPS, Film, Shot
+from grading.render.survey import drawn_visuals
 from grading.scene.arrays import Floats, Matrix, transform_points
 from grading.scene.bounds import bounds_of
 from grading.scene.geometry import Visual
@@ -50,9 +51,8 @@ def _assemblies(
 ) -> list[tuple[Assembly, list[Matrix]]]:
     """Each set of visuals that move together, with where every shot's camera sees it."""
     by_body: dict[str | None, list[Visual]] = defaultdict(list)
-    for visual in scene.visuals:
-        if len(scene.meshes[visual.mesh].triangles):
-            by_body[visual.body].append(visual)
+    for visual in drawn_visuals(scene):
+        by_body[visual.body].append(visual)
     together: dict[bytes, tuple[list[Visual], list[Matrix]]] = {}
     for body, visuals in by_body.items():
         views: list[Matrix] = [

@@ -118,6 +118,12 @@ def test_nothing_to_draw_gives_a_clear_picture(scene):
     assert pixels(scene)[..., 3].max() == 0
 
 
+def test_a_part_flung_absurdly_far_leaves_the_rest_in_view():
+    scene = scene_of()
+    flung = Visual("/Flung", 0, placed(1e20, (1e200, 0, 0)))
+    assert hue(pixels(replace(scene, visuals=(*scene.visuals, flung)))[32, 32]) == "g"
+
+
 def test_a_frame_is_rendered_once_whatever_its_prims_are_called(tmp_path):
     cache = Cache(tmp_path)
     first = render_picture(scene_of(), cache, 32)
