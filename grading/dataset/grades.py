@@ -23,14 +23,7 @@ def add_report(
     with writer.lock(dataset):
         episode = dataset.episode(episode.campaign_id, episode.episode_id)
         number = len(episode.reports) + 1
-        data = report.to_bytes()
-        link = ReportLink(
-            **dict(Artifact.of(f"reports/{report.method}-{number}.json", data)),
-            method=report.method,
-            grader=report.grader,
-            task_revision=report.task_revision,
-            status=report.status,
-        )
+        link, data = ReportLink.to(report, number)
         writer.write(dataset, folder, {**evidence.files, link.path: data})
         episode = episode.model_copy(update={"reports": (*episode.reports, link)})
         analysis = analyse(episode).to_bytes()

@@ -14,7 +14,7 @@ class Lineage:
         self._successors: dict[str, list[Task]] = {revision: [] for revision in self._tasks}
         for task in oldest_first:
             if task.task_revision in listed:
-                for ancestor in self._ancestors(task):
+                for ancestor in self.ancestors(task):
                     self._successors[ancestor].append(task)
         self.current = [
             task
@@ -35,7 +35,8 @@ class Lineage:
         ]
         return same_input[-1] if same_input else task
 
-    def _ancestors(self, task: Task) -> Iterator[str]:
+    def ancestors(self, task: Task) -> Iterator[str]:
+        """Nearest first."""
         seen = {task.task_revision}
         while task.supersedes in self._tasks and task.supersedes not in seen:
             task = self._tasks[task.supersedes]

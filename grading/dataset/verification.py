@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 
 from grading.dataset import layout
 from grading.dataset.folder import Dataset
@@ -72,6 +73,11 @@ def faults(dataset: Dataset, track: Callable[[list[str]], Iterator[str]] = iter)
         except IntegrityError as error:
             yield str(error)
     yield from _strays(dataset, tasks)
+
+
+def require_sound(dataset: Dataset) -> None:
+    if found := list(islice(faults(dataset), 10)):
+        raise IntegrityError("\n".join(["The dataset does not verify:", *found]))
 
 
 def _check_episode(dataset: Dataset, tasks: Mapping[str, Task], path: str) -> None:

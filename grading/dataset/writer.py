@@ -7,6 +7,7 @@ process.
 
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -42,6 +43,20 @@ def open_or_create(root: Path, info: DatasetInfo | None = None) -> Dataset:
     return Dataset(root)
 
 
+@contextmanager
+def new_dataset(root: Path) -> Iterator[Path]:
+    """A folder to fill with a whole dataset. It takes its name only if the block succeeds."""
+    root = root.resolve()
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise BadInputError(f"{root} is not empty. Choose a new or empty folder.")
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{root.name}-", dir=root.parent) as scratch:
+        folder = Path(scratch, root.name)
+        folder.mkdir()
+        yield folder
+        folder.rename(root)
+
+
 def lock(dataset: Dataset, name: str = "write") -> FileLock:
     """Excludes other threads and processes. Not re-entrant across calls."""
     if not dataset.writable:
@@ -61,7 +76,7 @@ def is_locked(dataset: Dataset, name: str) -> bool:
 
 def write(dataset: Dataset, folder: str, contents: Contents) -> None:
     """Add or replace files in place, in the order given: put the record that links the others last."""
-    _fill(dataset.root / folder, contents)
+    fill(dataset.root / folder, contents)
 
 
 @contextmanager
@@ -73,7 +88,7 @@ def staged(dataset: Dataset, contents: Contents) -> Iterator[Path]:
         try:
             _sweep_staging(dataset)
             folder.mkdir(parents=True)
-            _fill(folder, contents)
+            fill(folder, contents)
             yield folder
         finally:
             _discard(dataset, folder)
@@ -81,7 +96,7 @@ def staged(dataset: Dataset, contents: Contents) -> Iterator[Path]:
 
 def place(dataset: Dataset, staging: Path, folder: str, contents: Contents | None = None) -> None:
     """Add any last files to a staged folder and move it into view, replacing what is there."""
-    _fill(staging, contents or {})
+    fill(staging, contents or {})
     target = dataset.root / folder
     target.parent.mkdir(parents=True, exist_ok=True)
     if target.exists():
@@ -95,7 +110,8 @@ def add_folder(dataset: Dataset, folder: str, contents: Contents) -> None:
         place(dataset, staging, folder)
 
 
-def _fill(folder: Path, contents: Contents) -> None:
+def fill(folder: Path, contents: Contents) -> None:
+    """Write into any folder. Each file of a package is checked against its digest as it lands."""
     for path, content in contents.items():
         if not is_confined(path):
             raise BadInputError(f"{path!r} is not a path that a dataset can hold.")

@@ -1,13 +1,13 @@
 """One execution of one configuration on one task revision."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import AwareDatetime, Field
 
 from grading.records.base import Artifact, Digest, Manifest, Record, Slug
 from grading.records.digests import canonical_hash
-from grading.records.reports import Method, ReportStatus
+from grading.records.reports import Method, Report, ReportStatus
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -88,6 +88,14 @@ class ReportLink(Artifact):
     """The revision graded against."""
     status: ReportStatus
     """The report's status, so that what needs a retry is known without opening it."""
+
+    @classmethod
+    def to(cls, report: Report, number: int) -> tuple[Self, bytes]:
+        """The link to an episode's nth report, and the bytes that it links."""
+        data = report.to_bytes()
+        file = Artifact.of(f"reports/{report.method}-{number}.json", data)
+        summary = report.model_dump(include={"method", "grader", "task_revision", "status"})
+        return cls(**dict(file), **summary), data
 
 
 class Episode(Record):
