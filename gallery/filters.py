@@ -6,8 +6,9 @@ import django_filters
 from django.db.models import Q
 
 from gallery.models import Campaign, Configuration, Episode, Revision
-from gallery.models.episodes import PENDING, EpisodeQuerySet
+from gallery.models.episodes import EpisodeQuerySet
 from gallery.models.revisions import RevisionQuerySet
+from grading.ranking.summaries import PENDING
 from grading.records.episodes import EpisodeStatus
 from grading.records.objective import DefectFamily
 from grading.records.reports import ReportStatus

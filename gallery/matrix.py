@@ -9,8 +9,8 @@ import numpy as np
 from django.db import connection
 
 from gallery.models import Configuration
-from gallery.models.episodes import PENDING
 from gallery.scopes import Scope
+from grading.ranking.summaries import PENDING
 from grading.ranking.sums import task_number
 from grading.records.episodes import EpisodeStatus
 from grading.records.reports import ReportStatus

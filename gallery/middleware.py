@@ -3,15 +3,18 @@
 import logging
 import secrets
 from collections.abc import Callable
+from typing import cast
 
-from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
 from grading.records.errors import IntegrityError
+from grading.records.limits import current_limits
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +26,7 @@ _CONTENT_POLICY = (
     "img-src 'self' blob: data:; connect-src 'self' blob:; media-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_LARGEST_FORM_BYTES = 1024**2
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
@@ -39,6 +43,22 @@ def policy_headers(get_response: View) -> View:
         return response
 
     return add_headers
+
+
+def refuse_large_bodies(get_response: View) -> View:
+    """Django would spool any upload to disk before asking who sent it. Only staff have anything to upload."""
+
+    def check_length(request: HttpRequest) -> HttpResponseBase:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > _LARGEST_FORM_BYTES:
+            limit = 2 * current_limits().unpacked_bytes if request.user.is_staff else _LARGEST_FORM_BYTES
+            if int(length) > limit:
+                return HttpResponse(
+                    f"The request is over {limit:,} bytes.", status=413, content_type="text/plain"
+                )
+        return get_response(request)
+
+    return check_length
 
 
 class CompressPages(GZipMiddleware):
@@ -59,7 +79,5 @@ class ExplainRefusals(MiddlewareMixin):
 
 
 def client_address(request: HttpRequest) -> str:
-    """The address that our own nearest proxy saw. Entries before it are whatever the client chose to send."""
-    hops: list[str] = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
-    hops = [hop.strip() for hop in hops if hop.strip()]
-    return hops[max(0, len(hops) - 1 - settings.PROXY_COUNT)]
+    """For login throttling, the address that the API's uses: it believes only our own proxies' headers."""
+    return BaseThrottle().get_ident(cast(Request, request))

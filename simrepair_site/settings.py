@@ -5,12 +5,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import django
+import django_stubs_ext
 import environ
 from filelock import FileLock
 
 from grading.dataset.state import state_folder
 from grading.records.digests import canonical_hash, sha256_of_file
 
+django_stubs_ext.monkeypatch()  # Lets Django's classes take type parameters.
 env = environ.Env()
 
 DATASET = Path(env.str("SIMREPAIR_DATASET", ".")).resolve()
@@ -40,7 +42,6 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
-PROXY_COUNT = env.int("SIMREPAIR_PROXY_COUNT", 1 if _https else 0)
 
 INSTALLED_APPS = [
     "gallery",
@@ -66,6 +67,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "gallery.middleware.refuse_large_bodies",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "gallery.middleware.ExplainRefusals",
@@ -97,6 +99,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "admin:login"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # Hours.
+AXES_ENABLE_ADMIN = False
 AXES_RESET_ON_SUCCESS = True
 AXES_CLIENT_IP_CALLABLE = "gallery.middleware.client_address"
 
@@ -125,12 +128,12 @@ _static_digest = canonical_hash([django.__version__, *map(sha256_of_file, _stati
 STATIC_URL = f"/static/{_static_digest}/"
 STATICFILES_DIRS = [_assets / "static"]
 COLLECTED_STATIC = Path(env.str("SIMREPAIR_STATIC_ROOT", str(STATE / "static"))) / _static_digest
-STATIC_ROOT = COLLECTED_STATIC if COLLECTED_STATIC.is_dir() else None
+STATIC_ROOT = COLLECTED_STATIC if COLLECTED_STATIC.is_dir() or "SIMREPAIR_STATIC_ROOT" in env else None
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
-WHITENOISE_USE_FINDERS = STATIC_ROOT is None
+WHITENOISE_USE_FINDERS = not COLLECTED_STATIC.is_dir()
 WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/"
 
 REST_FRAMEWORK = {
@@ -142,7 +145,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.AnonRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"anon": env.str("SIMREPAIR_API_RATE", "1200/minute")},
-    "NUM_PROXIES": PROXY_COUNT,
+    "NUM_PROXIES": env.int("SIMREPAIR_PROXY_COUNT", 1 if _https else 0),
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "SimRepair API",
@@ -187,5 +190,10 @@ LOGGING = {
         }
     },
     "root": {"handlers": ["stderr"], "level": env.str("SIMREPAIR_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "NOTSET"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "NOTSET"},
+        "gunicorn.access": {"level": "NOTSET", "propagate": True},
+        "gunicorn.error": {"level": "NOTSET", "propagate": True},
+        "kombu.connection": {"level": "ERROR"},  # It warns that the filesystem transport has no host.
+    },
 }

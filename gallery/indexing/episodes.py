@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q
@@ -11,15 +10,14 @@ from gallery.indexing.sources import batches, refused, upsert
 from gallery.indexing.tallies import mark_stale
 from gallery.jobs import queue_grading
 from gallery.models import Campaign, Configuration, Episode, Revision, Source
-from gallery.models.episodes import PENDING
 from grading.dataset.episodes import is_running
 from grading.dataset.folder import Dataset
 from grading.dataset.verification import checked_reports
 from grading.ranking.columns import scores_of
+from grading.ranking.summaries import summarise
 from grading.records import episodes, wire
 from grading.records.curation import Standing
 from grading.records.errors import IntegrityError
-from grading.records.reports import Method, Report
 from grading.records.tasks import Task
 
 
@@ -78,41 +76,14 @@ class EpisodeIndexer:
         counted = (
             reports[link.path] for link in record.counted_reports() if link.task_revision == graded_under
         )
-        leading = {
-            method: reports[link.path] for method, link in record.leading_reports(graded_under).items()
-        }
         return Episode(
-            episode_id=record.episode_id,
             source_id=path,
-            campaign_id=record.campaign_id,
             configuration_id=record.model_config_id,
             revision_id=record.task_revision,
             graded_under_id=graded_under,
-            attempt_id=record.attempt_id,
-            status=record.status,
-            has_candidate=record.candidate is not None,
-            started_at=record.started_at,
-            duration_s=(record.finished_at - record.started_at).total_seconds()
-            if record.finished_at
-            else None,
-            steps=record.usage.steps,
-            input_tokens=record.usage.input_tokens,
-            output_tokens=record.usage.output_tokens,
-            cost_usd=record.usage.cost_usd,
-            harbor_reward=record.harbor.reward if record.harbor else None,
             scores=wire.encode([score for report in counted for score in scores_of(report, suite)]),
-            **_grades(leading),
+            **summarise(record, graded_under, reports)._asdict(),
         )
-
-
-def _grades(leading: Mapping[Method, Report]) -> dict[str, Any]:
-    objective = leading.get(Method.OBJECTIVE)
-    fields: dict[str, Any] = {"passed": objective.passed if objective else None}
-    for method in Method:
-        report = leading.get(method)
-        fields[f"{method}_status"] = report.status if report else PENDING
-        fields[f"{method}_score"] = report.score if report else None
-    return fields
 
 
 def outdated_episodes(standing: Standing) -> set[str]:

@@ -12,9 +12,6 @@ from gallery.models.sources import Source
 from grading.records import configs, episodes
 from grading.records.reports import Method
 
-PENDING = "pending"
-"""A method's status before it has written a report."""
-
 
 class Configuration(models.Model):
     model_config_id = models.CharField(primary_key=True, max_length=64)

@@ -99,3 +99,9 @@ class Revision(models.Model):
             if getattr(self.record, part) != getattr(earlier.record, part)
         ]
         return changed or ["verifier"]
+
+    @property
+    def state(self) -> str:
+        if self.withdrawn or not self.qualified:
+            return "withdrawn" if self.withdrawn else "not qualified"
+        return "superseded" if self.superseded else "current"

@@ -13,6 +13,7 @@ class Source(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["path", "stamp"], name="source_stamps")]
+        verbose_name = "refused record"  # The admin lists only those.
 
     def __str__(self) -> str:
         return self.path

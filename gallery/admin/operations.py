@@ -1,0 +1,82 @@
+"""What staff watch: jobs, records that could not be indexed, and the audit trail."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from gallery.models import Job, Source
+from gallery.tasks import wake_worker
+from grading.sandbox.confinement import landlock_version
+
+
+class ListAdmin(admin.ModelAdmin[Any]):
+    """A list to read. Its rows have no page of their own."""
+
+    list_display_links = None
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class JobState(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("unfinished", "Queued or running"), ("failed", "Failed")]
+
+    def queryset(self, request: HttpRequest, jobs: Any) -> Any:
+        return {"unfinished": jobs.unfinished(), "failed": jobs.failed()}.get(self.value() or "", jobs)
+
+
+@admin.register(Job)
+class JobAdmin(ListAdmin):
+    list_display = ["kind", "subject", "state", "attempts", "problem", "queued_at"]
+    list_filter = [JobState, "kind"]
+    ordering = ["-attempts", "kind", "pk"]
+    actions = ["retry"]
+
+    def problem(self, job: Job) -> str:
+        return job.failure if job.state == "failed" else job.error
+
+    def has_retry_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("gallery.change_job")
+
+    @admin.action(description="Retry the selected failed jobs", permissions=["retry"])
+    def retry(self, request: HttpRequest, jobs: Any) -> None:
+        for job in jobs.failed():
+            self.log_change(request, job, "Retried.")
+        self.message_user(request, f"Jobs queued again: {jobs.retry()}.")
+        wake_worker()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not landlock_version():
+            warning = (
+                "This kernel has no Landlock, so only the path scan keeps a package from reading other files."
+            )
+            self.message_user(request, warning, messages.WARNING)
+        return super().changelist_view(request, {"title": "Queued, running and failed jobs"})
+
+
+@admin.register(Source)
+class RefusedRecordAdmin(ListAdmin):
+    list_display = ["path", "problem"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
+        return Source.objects.filter(stamp="").exclude(problem="").order_by("path")
+
+
+@admin.register(LogEntry)
+class AuditTrailAdmin(ListAdmin):
+    list_display = ["action_time", "user", "content_type", "object_repr", "get_change_message"]
+    list_filter = ["user", "content_type"]
+    list_select_related = ["user", "content_type"]
+    search_fields = ["object_id", "object_repr", "change_message"]
