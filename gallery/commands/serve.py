@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gallery.commands.startup import collect_static, index_with_progress, start_django
 from gallery.commands.terminal import tell
+from grading.dataset import writer
 from grading.records.errors import BadInputError, HostError
 
 
@@ -28,9 +29,11 @@ def add_address_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with listen(arguments.host, arguments.port) as listener:
-        with serving(arguments.dataset, listener, worker=not arguments.no_worker) as site:
-            site.wait()
+    if arguments.dataset.is_dir() and not any(arguments.dataset.iterdir()):
+        writer.open_or_create(arguments.dataset)  # So that curators can start from nothing, in the admin.
+    listener = listen(arguments.host, arguments.port)
+    with serving(arguments.dataset, listener, worker=not arguments.no_worker) as site:
+        site.wait()
 
 
 def listen(host: str, port: int) -> socket.socket:
