@@ -94,7 +94,7 @@ def _input(_request: HttpRequest, case_id: str, revision: str) -> StoredPackage:
     return input_of(_find(case_id, revision))
 
 
-class TaskSitemap(Sitemap):  # type: ignore[type-arg]
+class TaskSitemap(Sitemap[Revision]):
     def items(self) -> RevisionQuerySet:
         return Revision.objects.discoverable().current()
 
