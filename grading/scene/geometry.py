@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-
 from grading.scene.arrays import Floats, Integers, Matrix
 
 LARGEST_DRAWABLE = 1e12
@@ -13,7 +11,7 @@ LARGEST_DRAWABLE = 1e12
 
 def is_drawable(values: Floats) -> bool:
     """Whether every value is a number of a sane size."""
-    return bool(np.abs(values).max(initial=0.0) < LARGEST_DRAWABLE)
+    return bool(values.max(initial=0) < LARGEST_DRAWABLE and values.min(initial=0) > -LARGEST_DRAWABLE)
 
 
 class ShapeKind(StrEnum):

@@ -88,7 +88,7 @@ def _smoothing_groups(polygons: Polygons, creases: Edges) -> Integers:
     """For each corner, the lowest corner that it reaches around its point without crossing a crease."""
     corners = np.arange(len(polygons.indices))
     starts, counts = polygons.starts[polygons.corner_faces], polygons.counts[polygons.corner_faces]
-    following: Integers = starts + (corners - starts + 1) % counts
+    following: Integers = np.add(starts, (corners - starts + 1) % counts)
     here, there, span = polygons.indices.astype(np.int64), polygons.indices[following], len(polygons.points)
     edges = np.minimum(here, there) * span + np.maximum(here, there)
     smooth = np.flatnonzero(~np.isin(edges, [low * span + high for low, high in creases]))

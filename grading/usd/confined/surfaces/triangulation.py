@@ -56,8 +56,16 @@ def sum_by(groups: Integers, vectors: Floats, count: int) -> Floats:
 
 
 def _cut(polygons: Polygons) -> Triangles:
+    count = len(polygons.counts)
+    faces = np.repeat(np.arange(count, dtype=np.int32), np.maximum(polygons.counts - 2, 0))
+    blocks = [_cut_block(polygons, slice(start, start + _BLOCK)) for start in range(0, count, _BLOCK)]
+    corners = np.concatenate(blocks)
+    return Triangles(corners, polygons.indices[corners], faces)
+
+
+def _cut_block(polygons: Polygons, block: slice) -> Integers:
     """Fans, but for the faces where a triangle of the fan faces backwards and so covers a notch."""
-    counts, starts = polygons.counts, polygons.starts
+    counts, starts = polygons.counts[block], polygons.starts[block]
     shares = np.maximum(counts - 2, 0)
     first_triangles = np.cumsum(shares) - shares
     faces = np.repeat(np.arange(len(counts), dtype=np.int32), shares)
@@ -74,7 +82,7 @@ def _cut(polygons: Polygons) -> Triangles:
         outline = polygons.points[polygons.indices[starts[face] : starts[face] + counts[face]]]
         first = first_triangles[face]
         corners[first : first + shares[face]] = starts[face] + _clip_ears(outline, normals[:, face])
-    return Triangles(corners, polygons.indices[corners], faces)
+    return corners
 
 
 def _clip_ears(outline: Floats, normal: Floats) -> Integers:

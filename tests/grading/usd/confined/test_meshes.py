@@ -48,6 +48,12 @@ def test_a_dart_is_cut_through_its_notch_whichever_corner_comes_first(tmp_path, 
     assert area_vectors(scene)[:, 2].tolist() == [2, 2]
 
 
+def test_concave_faces_are_found_throughout_a_large_mesh(tmp_path):
+    dart = [(0, 0, 0), (2, 1, 0), (4, 0, 0), (2, 3, 0)]
+    scene = read_stage(tmp_path, mesh(points=dart, faces=[(0, 1, 2, 3)] * 9_000))
+    assert area_vectors(scene)[:, 2].tolist() == [2] * 18_000
+
+
 def test_a_left_handed_mesh_faces_the_other_way(tmp_path):
     scene = read_stage(tmp_path, mesh(more='uniform token orientation = "leftHanded"'))
     assert area_vectors(scene).sum(axis=0).tolist() == [0, 0, -1]
