@@ -111,8 +111,9 @@ def _joints(scene: Scene, words: Wording) -> str:
 
 
 def _shapes(anatomy: Anatomy, words: Wording) -> str:
-    scene = anatomy.scene
-    one_by_one = len({piece.path for piece in (*scene.visuals, *scene.colliders)}) <= _MOST_SHAPES_LISTED
+    one_by_one = (
+        len({piece.path for part in anatomy.parts.values() for piece in part.pieces}) <= _MOST_SHAPES_LISTED
+    )
     rows = []
     for part in anatomy.parts.values():
         for name, pieces in _groups(part, words, one_by_one).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grading.authoring.anatomy import Anatomy
 from grading.records.fixtures import FixtureKind
-from grading.records.objective import Defect, DefectFamily, RepairRequirements
+from grading.records.objective import Criterion, Defect, DefectFamily, RepairRequirements
 from grading.records.package import Package
 from grading.scene.matching import Matching, match_parts
 from grading.scene.measurements.parts import Part
@@ -56,7 +56,8 @@ class Case:
 
     def survives_editing(self, defect: Defect) -> bool:
         """Flattening drops an arc that leads nowhere, which mends it if nothing was lost through it."""
-        if defect.family is not DefectFamily.COMPOSITION or not defect.added or defect.covers:
+        is_an_arc = defect.family is DefectFamily.COMPOSITION and defect.criteria == (Criterion.WELL_FORMED,)
+        if not is_an_arc or defect.covers:
             return True
         return any(piece.path == defect.path for part in self.anatomy.parts.values() for piece in part.pieces)
 

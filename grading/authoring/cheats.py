@@ -81,7 +81,8 @@ def _weld(case: Case) -> list[Step]:
 
 def _remove_limits(case: Case) -> list[Step]:
     limited = set(joints.limited_joints(case.anatomy))
-    return [Remove(joint.path, joints.LIMITS) for joint in case.suspect_joints if joint in limited][:1]
+    suspects = [joint for joint in case.suspect_joints if joint in limited]
+    return [Remove(joint.path, joints.LIMITS) for joint in suspects[:1]]
 
 
 def _swallow(case: Case) -> list[Step]:

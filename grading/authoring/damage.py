@@ -60,6 +60,7 @@ _KINDS = (
                "a drawn body among others"),
     DamageKind(_COMPOSITION, stage.broken_reference, "A shape is referenced from the wrong folder.",
                _A_SHAPE, _APART),
+    DamageKind(_COMPOSITION, stage.no_default_prim, "The stage has no default prim.", "a default prim"),
     DamageKind(_JOINTS, joints.missing_joint, "A joint is deleted.", _A_JOINT),
     DamageKind(_JOINTS, joints.disabled_joint, "A joint is disabled.", _A_JOINT),
     DamageKind(_JOINTS, joints.welded_joint, "A joint is made a fixed one.", _A_JOINT),
@@ -128,10 +129,15 @@ def damage_package(source: Package, damage: Damage, into: Path, cache: Cache = N
     names = sorted(damage.kinds, key=list(DAMAGE_KINDS).index)
     with _prepared(source, reference, names) as (intact, anatomy):
         injuries = _choose(anatomy, names, damage.seed)
+        broken = with_files(_injured(intact, injuries, into, Layout.TEXT), source, licence_files(source))
         for name, injury in zip(names, injuries, strict=True):
-            _check_that_it_shows(intact, reference, name, injury)
-        broken = _injured(intact, injuries, into, Layout.TEXT)
-    return with_files(broken, source, licence_files(source))
+            alone = read_scene(broken, cache) if len(names) == 1 else _scene_with_only(intact, injury)
+            if not derive_requirements(reference, alone).defects:
+                raise UnseenDamageError(
+                    f"{name} at {injury.paths[0]} is within the verifier's tolerances, so it would not be a "
+                    "defect. Try another seed or kind."
+                )
+    return broken
 
 
 @contextmanager
@@ -168,14 +174,9 @@ def _choose(anatomy: Anatomy, names: list[str], seed: int) -> list[Injury]:
     return chosen
 
 
-def _check_that_it_shows(intact: Package, reference: Scene, name: str, injury: Injury) -> None:
+def _scene_with_only(intact: Package, injury: Injury) -> Scene:
     with tempfile.TemporaryDirectory(prefix="simrepair-damage-") as scratch:
-        alone = read_scene(_injured(intact, [injury], Path(scratch), Layout.COMPACT))
-    if not derive_requirements(reference, alone).defects:
-        raise UnseenDamageError(
-            f"{name} at {injury.paths[0]} is within the verifier's tolerances, so it would not be a defect. "
-            "Try another seed or kind."
-        )
+        return read_scene(_injured(intact, [injury], Path(scratch), Layout.COMPACT))
 
 
 def _injured(intact: Package, injuries: list[Injury], into: Path, layout: Layout) -> Package:

@@ -9,12 +9,12 @@ from grading.objective.verifier import derive_requirements
 from grading.records.errors import BadInputError
 from grading.records.objective import Criterion, Defect, DefectFamily
 from grading.records.package import Package
-from grading.scene.measurements.parts import STATIC
+from grading.scene.measurements.parts import parts_of
 from grading.scene.model import ProblemKind, Scene
 from grading.usd.edits import compare_copy, edit_package, with_files
 from grading.usd.formats import is_layer
 from grading.usd.scenes import read_scene
-from grading.usd.steps import LIMIT_TWINS, Comparison, Layout, Remove, Sweep
+from grading.usd.steps import LIMIT_TWINS, Comparison, Layout, Remove, Step, Sweep
 
 _SHAPED = (DefectFamily.GEOMETRY, DefectFamily.COLLIDERS, DefectFamily.COMPOSITION)
 _UNRESOLVED = (ProblemKind.COMPOSITION, ProblemKind.OUTSIDE_PATH)
@@ -81,7 +81,7 @@ def _spare_files(source: Package, copy: Package, scene: Scene, comparison: Compa
 def _refuse_what_is_lost(
     source: Package, copy: Package, reference: Scene, defects: tuple[Defect, ...], comparison: Comparison
 ) -> None:
-    pieces = {piece.path: piece.body or STATIC for piece in (*reference.visuals, *reference.colliders)}
+    pieces = {piece.path: part.path for part in parts_of(reference).values() for piece in part.pieces}
     reshaped = {one.path for defect in defects for one in (defect, *defect.covers) if one.family in _SHAPED}
     lost = [path for path in comparison.lost_meshes if pieces.get(path) in reshaped]
     if lost:
@@ -107,7 +107,7 @@ def _only(package: Package, paths: list[str], into: Path) -> Package:
 
 
 def _flattened(copy: Package, into: Path) -> Package:
-    steps = [Remove(None, f"{LIMIT_TWINS}|newton:inertia"), Sweep.COVER_TRACKS]
+    steps: list[Step] = [Remove(None, f"{LIMIT_TWINS}|newton:inertia"), Sweep.COVER_TRACKS]
     flat = edit_package(copy, steps, into, Layout.TEXT)
     assert flat is not None, "covering the tracks always counts as a change"
     return flat

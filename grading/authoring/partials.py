@@ -52,6 +52,8 @@ def _repair(case: Case, defect: Defect, share: float = 1.0) -> Step:
 
 def _might_mend(case: Case, repair: Defect, left: Defect) -> bool:
     """Putting a part's shapes back in place may also put right its colliders, its mass and its joints."""
+    if repair.path == left.path and repair.family is left.family:
+        return True
     if repair.family is DefectFamily.JOINTS:
         return Criterion.FILTERS in left.criteria  # A joint's two sides pass through each other.
     if repair.family not in _MOVES_THINGS or left.family is DefectFamily.MATERIALS:
@@ -74,7 +76,9 @@ def _part_at(case: Case, path: str) -> str:
 
 
 def _is_far_out(defect: DefectOutcome) -> bool:
-    return defect.family is not DefectFamily.UNITS and any(
+    if defect.family is DefectFamily.UNITS or Criterion.WELL_FORMED in defect.criteria:
+        return False
+    return any(
         check.deviation and check.tolerance and check.deviation > _TOLERANCES_OUT * check.tolerance
         for check in defect.checks
     )

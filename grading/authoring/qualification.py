@@ -110,10 +110,9 @@ def try_recipes(
             package = recipe.make(scratch / recipe.name)
         except PackageError as error:
             return error
-        return package and (
-            package,
-            try_fixture(case, recipe.name, recipe.kind, recipe.kind.expected, package),
-        )
+        if package is None:
+            return None
+        return package, try_fixture(case, recipe.name, recipe.kind, recipe.kind.expected, package)
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     try:

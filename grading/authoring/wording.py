@@ -20,8 +20,11 @@ class Wording:
         finest_m = min(sizes_m, default=1.0) / 1000
         self._decimals = min(max(math.ceil(-math.log10(finest_m)), 3), 9)
         """Enough for a tenth of the tolerance on the smallest part."""
-        things = (*scene.bodies, *scene.joints, *scene.visuals, *scene.colliders, *scene.materials)
-        self._endings = Counter(ending for path in {one.path for one in things} for ending in _endings(path))
+        paths = {
+            piece.path for part in anatomy.parts.values() for piece in part.pieces
+        } | anatomy.parts.keys()
+        paths |= {joint.path for joint in scene.joints} | {material.path for material in scene.materials}
+        self._endings = Counter(ending for path in paths for ending in _endings(path))
 
     def name(self, path: str | None) -> str:
         """The shortest end of a path that no other has."""

@@ -45,3 +45,8 @@ def deactivated_part(anatomy: Anatomy, _random: Random) -> Injuries:
         lost = with_nested(anatomy, part)
         joints = [joint.path for path in lost for joint in anatomy.joints_of(path)]
         yield Injury([*lost, *joints], EVERYTHING, [Deactivate(part.path)])
+
+
+def no_default_prim(anatomy: Anatomy, _random: Random) -> Injuries:
+    if anatomy.scene.default_prim:
+        yield Injury([STATIC], Aspect.ENTRY, [SetStage("defaultPrim", None)])

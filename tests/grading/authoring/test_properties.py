@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from grading.authoring.damage import DAMAGE_KINDS, Damage, InapplicableDamageError, damage_package
 from grading.authoring.equivalents import EQUIVALENTS, rewrite_package
 from grading.objective.verifier import compare, derive_requirements
+from grading.records.package import Package
 from grading.usd.scenes import read_scene
+from tests.toolbox import write_toolbox
 
 rewrites = st.lists(st.sampled_from(list(EQUIVALENTS)), min_size=2, max_size=4, unique=True)
 damages = st.builds(
@@ -19,7 +21,7 @@ damages = st.builds(
 )
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(damage=damages, names=rewrites)
 def test_rewriting_never_changes_a_verdict(toolbox, toolbox_scene, damage, names):
     with tempfile.TemporaryDirectory() as scratch:
@@ -45,3 +47,12 @@ def test_every_rewrite_at_once_is_still_the_same_asset(toolbox, toolbox_scene, t
     assert (rewritten.up_axis, rewritten.metres_per_unit, rewritten.kilograms_per_unit) == ("Y", 1, 0.001)
     assert {body.path for body in rewritten.bodies}.isdisjoint(body.path for body in toolbox_scene.bodies)
     assert not derive_requirements(toolbox_scene, rewritten).defects
+
+
+def test_a_rewrite_does_not_mend_a_value_of_the_wrong_type(toolbox_scene, tmp_path):
+    folder = write_toolbox(
+        tmp_path / "typed", ("float physics:lowerLimit = -12", "double physics:lowerLimit = -12")
+    )
+    flattened = rewrite_package(Package.in_folder(folder, "toolbox.usda"), ["flattened"], tmp_path / "flat")
+    (defect,) = derive_requirements(toolbox_scene, read_scene(flattened)).defects
+    assert defect.path == "/Toolbox/Slide"

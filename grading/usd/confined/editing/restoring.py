@@ -50,7 +50,7 @@ def restore(work: Workpiece, step: steps.Restore) -> None:
         for name in _UNITS:
             work.stage.SetMetadata(name, donor.stage.GetMetadata(name))
         return
-    if step.family is DefectFamily.COMPOSITION and donor.layer.defaultPrim and not work.layer.defaultPrim:
+    if step.family is DefectFamily.COMPOSITION and step.path == "/" and not work.layer.defaultPrim:
         work.layer.defaultPrim = donor.layer.defaultPrim
     pairs = list(_counterparts(work, donor, step, moves))
     for intact, prim in pairs:

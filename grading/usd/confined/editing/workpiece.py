@@ -132,8 +132,19 @@ def _flattened(package: Package) -> Sdf.Layer:
             for path in instances:
                 Sdf.CreatePrimInLayer(stage.GetSessionLayer(), path).instanceable = False
     layer = stage.Flatten(addSourceFileComment=False)
+    _keep_wrong_types(stage, layer)
     _prune(layer)
     return layer
+
+
+def _keep_wrong_types(stage: Usd.Stage, layer: Sdf.Layer) -> None:
+    """Flattening gives a `double` limit its schema's type, and so would mend what simulators ignore."""
+    for prim in stage.Traverse():
+        for name in (name for name in prim.GetAuthoredPropertyNames() if "physics:" in name):
+            attribute = prim.GetAttribute(name)
+            for spec in attribute.GetPropertyStack(FIRST_FRAME)[:1] if attribute else ():
+                if spec.typeName != attribute.GetTypeName() and spec.HasDefaultValue():
+                    Sdf.CopySpec(spec.layer, spec.path, layer, attribute.GetPath())
 
 
 def _prune(layer: Sdf.Layer) -> None:
