@@ -91,7 +91,8 @@ def _uncovered(sheet: Sheet) -> Gap:
     inner, like = inner[solid], first.repeat(len(_INSIDE_UNIT_BOX))[solid]
     points, like = np.concatenate([laid.points, inner]), np.concatenate([np.arange(len(laid.points)), like])
     distance_m = np.concatenate([laid.distance_m, np.full(len(inner), np.inf)])
-    distance_m[laid.target.tree.encloses(points)] = 0
+    apart = np.flatnonzero(distance_m > laid.tolerance_m[like] / 100)
+    distance_m[apart[laid.target.tree.encloses(points[apart])]] = 0
     outside = len(laid.points) + np.flatnonzero(distance_m[len(laid.points) :])
     near = laid.target.tree.within(points[outside], laid.tolerance_m[like[outside]])
     np.minimum.at(distance_m, outside[near.point], near.distance_m)
@@ -173,10 +174,10 @@ def measure_filters(comparison: Comparison) -> dict[str, Measurement]:
         blamed[max(pair, key=lambda path: (involved[path], order[path]))].append(pair)
     found = {}
     for path in {path for pair in required for path in pair} | set(blamed):
-        partners = [_partners(parts, path, filters, jointed) for filters in (measured, required)]
-        complaint = f"the {parts[path].name} passes through {partners[0]}, and should through {partners[1]}"
+        has, wants = (_partners(parts, path, filters, jointed) for filters in (measured, required))
+        complaint = f"the {parts[path].name} passes through {has}, and should pass through {wants}"
         found[path] = Measurement(
-            Criterion.FILTERS, "passes through", *partners, complaint, "", len(blamed[path]), 0
+            Criterion.FILTERS, "passes through", has, wants, complaint, "", len(blamed[path]), 0
         )
     return found
 

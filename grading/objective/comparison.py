@@ -16,16 +16,17 @@ from grading.scene.measurements.parts import STATIC, Part, parts_of, scale_of
 from grading.scene.measurements.pieces import Piece, pieces_in_same_box
 from grading.scene.model import Scene
 
+
+def _count_triangles(scene: Scene) -> int:
+    meshes = [visual.mesh for visual in scene.visuals] + [collider.mesh for collider in scene.colliders]
+    return sum(len(scene.meshes[mesh].triangles) for mesh in meshes)
+
+
 _MOST_GROWTH = 10
 _ALLOWANCES: dict[str, tuple[Callable[[Scene], int], int]] = {
     "bodies and joints": (lambda scene: len(scene.bodies) + len(scene.joints), 1_000),
     "shapes": (lambda scene: len(scene.visuals) + len(scene.colliders), 10_000),
-    "triangles": (
-        lambda scene: sum(
-            len(scene.meshes[one.mesh].triangles) for one in (*scene.visuals, *scene.colliders)
-        ),
-        2_000_000,
-    ),
+    "triangles": (_count_triangles, 2_000_000),
 }
 """How to count each, and how many a candidate may have beyond ten times the reference's."""
 
@@ -70,7 +71,7 @@ class Comparison:
 
     def corrections(self, path: str) -> list[Matrix]:
         """Ways to put back a frame on this part, which may or may not have travelled with its shape."""
-        options = [np.eye(4)]
+        options: list[Matrix] = [np.eye(4)]
         if path in self.displaced:
             options.insert(0, np.linalg.inv(self.displaced[path]))
         if path == STATIC and not np.array_equal(self.matching.other_from_reference, options[-1]):
@@ -83,7 +84,7 @@ class Comparison:
     def surface_tolerances_m(self, part: Part, pieces: Sequence[Piece]) -> Floats:
         """The part's, but tighter for a piece that could otherwise vanish within it."""
         share, sizes_m = self.tolerances.surface_share, np.array([piece.size_m for piece in pieces])
-        usual_m = share * np.maximum(part.size_m, sizes_m if part.body is None else 0 * sizes_m)
+        usual_m = share * (part.size_m if part.body else np.maximum(part.size_m, sizes_m))
         tolerances_m: Floats = np.clip(sizes_m / 5, usual_m / 10, usual_m)
         return tolerances_m
 

@@ -88,10 +88,11 @@ def widest_gap(
     sheet: Sheet, points: Floats, piece: np.ndarray, distance_m: Floats, tolerance_m: Floats
 ) -> Gap:
     """Among points on the sheet's source. An infinite distance is one that is yet to be measured."""
-    far = np.isinf(distance_m)
-    distance_m, nearest = distance_m.copy(), points.copy()
-    if far.any():
-        distance_m[far], nearest[far] = sheet.overlay.target.tree.roughly_nearest(points[far])
+    far, tree = np.flatnonzero(np.isinf(distance_m)), sheet.overlay.target.tree
+    distance_m, nearest = np.nan_to_num(distance_m, posinf=0), points.copy()
+    if len(far):  # Any of these fails the part, so only the likeliest to be the worst are measured.
+        far = far[tree.likely_farthest(points[far])]
+        distance_m[far], nearest[far] = tree.roughly_nearest(points[far])
     worst = int((distance_m / tolerance_m).round(3).argmax())
     at_fault = sheet.overlay.source.pieces[piece[worst]]
     ends = (points[worst], nearest[worst]) if sheet.of_reference else (nearest[worst], points[worst])

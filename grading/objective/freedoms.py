@@ -170,7 +170,8 @@ class Gauge:
             arm -= direction * (direction @ arm)
             start = self.pivot_m + arm
         angles = np.linspace(lower, upper, 17)
-        return start + np.outer(np.cos(angles) - 1, arm) + np.outer(np.sin(angles), np.cross(direction, arm))
+        arc: Floats = np.outer(np.cos(angles) - 1, arm) + np.outer(np.sin(angles), np.cross(direction, arm))
+        return start + arc
 
     def forces(self) -> Iterator[Measurement]:
         ours, theirs = self.ours.freedom, self.theirs.freedom

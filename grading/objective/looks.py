@@ -141,8 +141,8 @@ def _same_image(tolerances: Tolerances, required: bytes | None, measured: bytes 
 
 
 def _within(tolerance: float, required: Floats, measured: Floats) -> np.ndarray:
-    near: np.ndarray = ((np.abs(measured - required) <= tolerance) | np.isnan(required)).all(axis=1)
-    return near
+    near = (np.abs(measured - required) <= tolerance) | np.isnan(required)
+    return np.asarray(near.all(axis=1))
 
 
 def _within_a_tile(tolerance: float, required: Floats, measured: Floats) -> np.ndarray:

@@ -20,6 +20,8 @@ from grading.scene.model import Scene
 from grading.scene.physics import Joint
 
 _NO_MATCH = 100.0
+_ELSEWHERE = 4.0
+"""The least cost of a part that is not in place, which is more than that of any part that is."""
 _MOST_ROUNDS = 8
 
 
@@ -95,6 +97,9 @@ def _match_bodies(
     if not rows or not columns:
         return settled
     costs, plausible = _body_costs(rows, columns)
+    in_place = costs < _ELSEWHERE
+    if (in_place.sum(axis=0) == 1).all() and (in_place.sum(axis=1) == 1).all():
+        return settled | {rows[row].path: columns[column].path for row, column in np.argwhere(in_place)}
     our_links, their_links = _links(rows, ours, our_joints), _links(columns, theirs, their_joints)
     costs += 0.02 * np.abs(our_links.sum(axis=1)[:, None] - their_links.sum(axis=1)).clip(max=3)
     our_index, their_index = ({path: index for index, path in enumerate(parts)} for parts in (ours, theirs))
@@ -125,7 +130,7 @@ def _body_costs(rows: Sequence[Part], columns: Sequence[Part]) -> tuple[Floats, 
     same_path = np.equal.outer([part.path for part in rows], [part.path for part in columns])
     same_name = np.equal.outer([part.name for part in rows], [part.name for part in columns])
     in_place = misfit <= 1
-    elsewhere = 4 + np.fmin(apart, 1) + np.fmin(4 * resized, 1) + 2 * ~same_path + ~same_name
+    elsewhere = _ELSEWHERE + np.fmin(apart, 1) + np.fmin(4 * resized, 1) + 2 * ~same_path + ~same_name
     costs = np.where(in_place, misfit, elsewhere) + 0.5 * reweighed + 0.004 * ~same_path + 0.002 * ~same_name
     return costs, in_place | same_name | (resized < 0.02) | (apart < 0.25)
 

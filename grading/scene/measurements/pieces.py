@@ -102,7 +102,8 @@ class Piece:
 
 def area_vectors(corners: Floats) -> Floats:
     """Each triangle's normal, as long as its area."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+    (a, b, c), (d, e, f) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
+    return np.array([b * f - c * e, c * d - a * f, a * e - b * d]).T / 2  # np.cross takes twice as long.
 
 
 def convex_hull(mesh: Mesh) -> Mesh:

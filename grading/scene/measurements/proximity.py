@@ -10,6 +10,7 @@ from grading.records.errors import PackageError
 from grading.scene.arrays import Floats, Integers
 
 _FAN_OUT = 8
+_FINALISTS = 12
 _POINTS_AT_ONCE = 256
 _MOST_PAIRS = 8_000_000
 """For one batch of points. Real meshes stay a hundred times below it; a pile of triangles does not."""
@@ -52,6 +53,13 @@ class TriangleTree:
             batches.append([column[found.distance_m <= reach_m[point]] for column in found])
         return Contacts(*map(np.concatenate, zip(*batches, strict=True)))
 
+    def likely_farthest(self, points: Floats) -> Integers:
+        """A few of the points: the farthest from the boxes, which flatter, and from the triangles' centres."""
+        lower, upper = next(level for level in self._levels[::-1] if len(level[0]) <= _FAN_OUT**2)
+        outside = np.maximum(lower - points[:, None], points[:, None] - upper).clip(0)
+        guesses = np.einsum("ijk,ijk->ij", outside, outside).min(axis=1), self.centres.query(points, eps=1)[0]
+        return np.unique([np.argsort(-guess.round(9), kind="stable")[:_FINALISTS] for guess in guesses])
+
     def roughly_nearest(self, points: Floats) -> tuple[Floats, Floats]:
         """A distance that is never too small, and the spot at that distance. Exact for a few triangles."""
         count = min(len(self.corners), 24)
@@ -77,8 +85,9 @@ class TriangleTree:
 
     def _overlaps(self, lows: Floats, highs: Floats) -> Iterator[tuple[Integers, Integers]]:
         """Batches of the pairs of a given box and a triangle whose box meets it."""
-        for start in range(0, max(len(lows), 1), _POINTS_AT_ONCE):
-            box = np.arange(start, min(start + _POINTS_AT_ONCE, len(lows)))
+        at_once = max(_POINTS_AT_ONCE, _MOST_PAIRS // _FAN_OUT**2 // len(self.corners))
+        for start in range(0, max(len(lows), 1), at_once):
+            box = np.arange(start, min(start + at_once, len(lows)))
             node = np.zeros_like(box)
             for lower, upper in self._levels:
                 if len(box) * _FAN_OUT > _MOST_PAIRS:

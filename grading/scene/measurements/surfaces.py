@@ -11,7 +11,7 @@ from grading.scene.arrays import Floats, Integers
 from grading.scene.measurements.pieces import Piece, area_vectors
 from grading.scene.measurements.proximity import Contacts, TriangleTree
 
-_SAMPLES = 768
+_SAMPLES = 512
 _LEAST_PER_PIECE = 48
 _OUTLYING_TRIANGLES = 48
 _TOUCHING_SHARE = 0.01

@@ -161,6 +161,18 @@ def test_computed_mass_goes_with_its_colliders_and_authored_mass_does_not(cabine
     assert defects(cabinet, off(cabinet)).keys() == {("Door", "colliders"), ("Door", "mass")}
 
 
+def test_a_body_left_without_mass_by_its_colliders_goes_with_them(cabinet):
+    computed = changed(cabinet, "bodies", DOOR, mass_authored=False)
+    broken = with_problem(changed(computed, "colliders", DOOR, enabled=False), ProblemKind.BODY, DOOR)
+    assert defects(computed, broken).keys() == {("Door", "colliders")}
+
+
+def test_the_filter_that_a_joint_to_static_geometry_implies_goes_with_the_joint(cabinet):
+    fixed = edits.without(cabinet, edits.CASE, ["bodies"])
+    reference = replace(fixed, filtered_pairs=((f"{edits.CASE}/Shape", DOOR),))
+    assert defects(reference, edits.without(fixed, HINGE)).keys() == {("Hinge", "joints")}
+
+
 def test_a_problem_counts_only_where_the_reference_lacks_it(cabinet):
     flawed = with_problem(cabinet, ProblemKind.OUTSIDE_PATH, "cabinet.usda")
     flawed = with_problem(flawed, ProblemKind.JOINT, HINGE, "physics:axis")
