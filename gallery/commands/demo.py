@@ -34,8 +34,7 @@ def run(arguments: Namespace) -> int:
     with listen(arguments.host, arguments.port) as listener:
         dataset = open_demo(arguments.dataset)
         tell("Opening the gallery with its first object. The others will follow.")
-        with writer.lock(dataset, "demo"):
-            repair_task(dataset, EXHIBITS[0])
+        repair_task(dataset, EXHIBITS[0])
         with serving(arguments.dataset, listener) as site:
             _build(dataset)
             tell("All tasks and episodes are in. The worker grades any that lack a report.")

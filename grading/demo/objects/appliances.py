@@ -49,14 +49,13 @@ def fridge() -> Body:
 def range_cooker() -> Body:
     case = Body("Case", 58)
     case.solid(NAVY, tray(760, 500, 580, 36).facing_front().at(z=500))
-    case.solid(
-        NAVY, block(760, 590, 120, bevel=5).at(0, -5, 810), block(24, 580, 180).at(368, 0, 160).paired()
-    )
+    case.solid(NAVY, block(760, 590, 120, bevel=5).at(0, -5, 810))
+    case.solid(NAVY, block(24, 580, 180).at(368, 0, 160).paired())
     case.trim(IRON, shell(690, 430, 530, 6, bevel=2, corner=10).facing_front().at(0, -22, 500))
     case.trim(STEEL, block(670, 460, 8).row(2, z=130).at(z=500), block(760, 24, 80, 6).at(0, 282, 925))
     case.solid(STEEL, block(784, 620, 24, bevel=6).at(0, -8, 880))
     case.trim(BRASS, lathe([(24, 0), (16, 20), (26, 72)], bevel=3).at(345, 250).paired("XY"))
-    support = slab([(40, 28), (112, 28), (112, 0), (126, 0), (126, 42), (40, 42)], 12, 0).facing_front()
+    support = slab([(40, 28), (112, 28), (112, 0), (126, 0), (126, 42), (40, 42)], 12).facing_front()
     burner = support.around(4).turned("Z", 45) + lathe([(92, 0), (86, 6)]) + disc(36, 8, 2).at(z=24)
     case.trim(IRON, burner.at(190, 140).paired("XY").at(0, -16, 892))
     case.trim(BRASS, disc(46, 16).at(190, 140).paired("XY").at(0, -16, 905))
@@ -64,7 +63,7 @@ def range_cooker() -> Body:
     case.trim(DIAL, disc(39, 4).facing_front().at(0, -307, 810))
 
     rail = rod((-310, -372, 0), (310, -372, 0), 11) + rod((270, -322, 0), (270, -372, 0), 9).paired()
-    door = case.carry("OvenDoor", 7.5, hinge("X", (0, -292, 262), (0, 88), stands=22, drive=Drive(90, 12)))
+    door = case.carry("OvenDoor", 7.5, hinge("X", (0, -328, 264), (0, 88), stands=22, drive=Drive(90, 12)))
     door.solid(NAVY, block(744, 478, 36, bevel=8, corner=14).facing_front().at(0, -310, 503))
     door.trim(SMOKED_GLASS, block(480, 230, 44, 1, corner=36).facing_front().at(0, -310, 475))
     door.trim(BRASS, rail.at(z=680), block(500, 250, 41, 1, corner=44).facing_front().at(0, -310, 475))
@@ -118,9 +117,8 @@ def record_player() -> Body:
     plinth.trim(RUBBER, lathe([(22, 0), (28, 20)], bevel=2).at(180, 135).paired("XY"))
     plinth.trim(nameplate("HI-FI 33"), block(88, 22, 3).facing_front().at(-150, -180, 53))
     plinth.trim(CHROME, disc(13, 16, 2).facing_front().row(3, x=44).at(135, -186, 53))
-    plinth.trim(
-        GRAPHITE, lathe([(30, 91), (30, 100), (18, 106)], bevel=2).at(165, 105), disc(15, 6).at(180, -135, 94)
-    )
+    plinth.trim(GRAPHITE, lathe([(30, 91), (30, 100), (18, 106)], bevel=2).at(165, 105))
+    plinth.trim(GRAPHITE, disc(15, 6).at(180, -135, 94))
 
     platter = plinth.carry("Platter", 1.4, hinge("Z", (-45, -5, 92), drive=Drive(damping=0.1, speed=200)))
     platter.solid(CHROME, lathe([(156, 93), (156, 100), (152, 109)], bevel=1.5).at(-45, -5))
@@ -128,9 +126,8 @@ def record_player() -> Body:
     platter.trim(CHROME, disc(3.5, 14).at(-45, -5, 116))
 
     arm = plinth.carry("Tonearm", 0.16, hinge("Z", (165, 105, 106), (-42, 0), stands=-20))
-    arm.trim(
-        CHROME, tube([(165, 150, 128), (165, -20, 128), (178, -70, 128), (160, -112, 126)], 4.5, bend=30)
-    )
+    curve = [(165, 150, 128), (165, -20, 128), (178, -70, 128), (160, -112, 126)]
+    arm.trim(CHROME, tube(curve, 4.5, bend=30))
     arm.solid(GRAPHITE, disc(14, 34, 3).at(165, 105, 123), disc(15, 24, 2).facing_front().at(165, 144, 128))
     arm.solid(ORANGE, block(18, 36, 13, bevel=2).turned("Z", -24).at(154, -126, 122))
 

@@ -29,7 +29,7 @@ from grading.demo.modelling.shapes import (
     tube,
 )
 
-_COINS = ((-250, 110, 9), (-170, 140, 6), (-190, 40, 4), (60, 130, 7), (140, 90, 3), (-40, 20, 2))
+_COIN_STACKS = ((-250, 110, 6), (-170, 140, 4), (-190, 40, 2), (90, 120, 3), (170, 60, 1))
 
 
 def nightstand() -> Body:
@@ -59,31 +59,27 @@ def sea_chest() -> Body:
     chest.trim(IRON, block(44, 44, 292, bevel=3).at(383, 213, 230).paired("XY"))
     stud = lathe([(9, 0), (7, 4), (3, 6)], bevel=0).facing_front()
     chest.trim(BRASS, stud.row(3, z=100).at(250, -235, 230).paired())
-    chest.trim(
-        BRASS, slab([(0, -62), (46, -30), (46, 44), (-46, 44), (-46, -30)], 8).facing_front().at(0, -232, 316)
-    )
+    escutcheon = slab([(0, -62), (46, -30), (46, 44), (-46, 44), (-46, -30)], 8)
+    chest.trim(BRASS, escutcheon.facing_front().at(0, -232, 316))
     chest.trim(IRON, (disc(9, 4) + block(8, 24, 4).at(y=-14)).facing_front().at(0, -236, 316))
     grip = tube([(408, -70, 280), (428, -70, 205), (428, 70, 205), (408, 70, 280)], 8, bend=30)
     chest.trim(BRASS, (grip + disc(20, 14, 3).facing_right().at(405, 70, 280).paired("Y")).paired())
 
     chest.trim(TEAL, block(750, 410, 20).at(z=300))
-    chest.trim(BRASS, *(disc(34, 9).row(count, z=9).at(x, y, 310 + 4.5 * count) for x, y, count in _COINS))
+    for x, y, count in _COIN_STACKS:
+        chest.trim(BRASS, disc(36, 12, 2).row(count, z=12).at(x, y, 310 + 6 * count))
 
-    lid = chest.carry("Lid", 6.5, hinge("X", (0, 230, 378), (-105, 0), stands=-72))
+    lid = chest.carry("Lid", 6.5, hinge("X", (0, 230, 378), (-105, 0), stands=-105))
     stave = block(800, 22, 70, bevel=4).at(y=-290).turned("X", -90)
     for step in range(-3, 4):
         lid.solid(OAK, stave.turned("X", step * 13.3).at(z=206))
     end = slab([(228, 174), *arc(300, 43.4, 136.6), (-228, 174)], 24, bevel=1)
-    lid.trim(
-        WALNUT, end.facing_right().at(391, 0, 206).paired(), block(800, 22, 40, 4).at(0, 219, 399).paired("Y")
-    )
-    strap = slab(
-        [(236, 174), *arc(307, 42, 138), (-236, 174), (-226, 174), *arc(296, 138, 42), (226, 174)], 54, 0
-    )
-    lid.trim(IRON, strap.facing_right().at(250, 0, 206).paired())
-    lid.trim(
-        BRASS, block(40, 8, 64, bevel=3).at(0, -236, 390), rod((215, 234, 378), (285, 234, 378), 9).paired()
-    )
+    lid.trim(WALNUT, end.facing_right().at(391, 0, 206).paired())
+    lid.trim(WALNUT, block(800, 22, 40, 4).at(0, 219, 399).paired("Y"))
+    strap = [(236, 174), *arc(307, 42, 138), (-236, 174), (-226, 174), *arc(296, 138, 42), (226, 174)]
+    lid.trim(IRON, slab(strap, 54).facing_right().at(250, 0, 206).paired())
+    lid.trim(BRASS, block(40, 8, 64, bevel=3).at(0, -236, 390))
+    lid.trim(BRASS, rod((215, 234, 378), (285, 234, 378), 9).paired())
     for step in range(-2, 3):
         lid.trim(BRASS, stud.at(250, -306).paired().turned("X", step * 19 - 90).at(z=206))
     return chest
@@ -97,9 +93,8 @@ def office_chair() -> Body:
     wheels = disc(29, 16, 4).facing_front().at(312, 13, 29).paired("Y")
     base.trim(RUBBER, (wheels + rod((304, 0, 30), (304, 0, 76), 11)).around(5))
 
-    column = base.carry(
-        "Column", 1.2, slide("Z", (0, 0, 290), (0, 110), stands=50, drive=Drive(40_000, 1500))
-    )
+    gas_lift = slide("Z", (0, 0, 290), (0, 110), stands=50, drive=Drive(40_000, 1500))
+    column = base.carry("Column", 1.2, gas_lift)
     column.solid(CHROME, rod((0, 0, 170), (0, 0, 375), 17))
 
     seat = column.carry("Seat", 6.5, hinge("Z", (0, 0, 375), stands=8))

@@ -21,7 +21,6 @@ from grading.demo.modelling.finishes import (
     TEAL,
     nameplate,
 )
-from grading.demo.modelling.forms import Form
 from grading.demo.modelling.shapes import arc, ball, bar, block, disc, lathe, rod, slab, tube
 
 
@@ -40,20 +39,17 @@ def bench_vice() -> Body:
     body.solid(STEEL, block(9, 126, 26, 1).at(-38, 0, 186), block(62, 66, 12).at(80, 0, 144))
     body.trim(nameplate("No. 125"), block(76, 19, 3, 0.6).facing_front().at(32, -38, 104))
 
-    jaw = body.carry(
-        "SlidingJaw", 4.1, slide("X", (-52, 0, 100), (-110, 0), stands=-48, drive=Drive(damping=400))
-    )
+    jaw = body.carry("SlidingJaw", 4.1, slide("X", (-52, 0, 100), (-110, 0), stands=-48))
     casting = [(-104, 68), (-52, 68), (-52, 194), (-84, 194), (-108, 140)]
     jaw.solid(BLUE_CASTING, slab(casting, 76, bevel=7, corner=14).facing_front())
     jaw.trim(BLUE_CASTING, cheek.reflected().at(x=-52))
     jaw.solid(STEEL, block(9, 126, 26, 1).at(-48, 0, 186), block(250, 44, 42).at(70, 0, 98))
 
-    lead_m = 0.04
-    turns = hinge("X", (-108, 0, 100), stands=-0.048 / lead_m * 360, follows=(jaw, 2 * math.pi / lead_m))
+    lead_m = 0.012  # The jaw stands four whole turns open.
+    turns = hinge("X", (-108, 0, 100), follows=(jaw, 2 * math.pi / lead_m))
     screw = jaw.carry("Screw", 0.7, turns)
-    screw.solid(
-        CHROME, lathe([(15, -44), (15, -10), (21, -8), (21, 0)], bevel=2).facing_right().at(-107, 0, 100)
-    )
+    boss = lathe([(15, -44), (15, -10), (21, -8), (21, 0)], bevel=2)
+    screw.solid(CHROME, boss.facing_right().at(-107, 0, 100))
     handle = rod((0, 0, -66), (0, 0, 66), 6) + ball(11).at(z=66).paired("Z")
     screw.trim(CHROME, handle.turned("X", 40).at(-136, 0, 100))
     return base
@@ -91,10 +87,8 @@ def pillar_drill() -> Body:
 
     feed = frame.carry("FeedLever", 0.6, hinge("X", (62, -40, 575), follows=(quill, -35)))
     feed.solid(GRAPHITE, lathe([(28, 1), (28, 30), (18, 42)], bevel=3).facing_right().at(62, -40, 575))
-    feed.trim(
-        CHROME, rod((0, 16, 22), (0, 128, 58), 5.5).around(3).turned("Z", 40).facing_right().at(62, -40, 575)
-    )
-    feed.trim(RED, ball(17).at(0, 134, 60).around(3).turned("Z", 40).facing_right().at(62, -40, 575))
+    for finish, spoke in ((CHROME, rod((0, 16, 22), (0, 128, 58), 5.5)), (RED, ball(17).at(0, 134, 60))):
+        feed.trim(finish, spoke.around(3).turned("Z", 40).facing_right().at(*feed.origin))
     return frame
 
 
@@ -108,37 +102,23 @@ def gripper() -> Body:
     palm.solid(GRAPHITE, slab(housing, 46, bevel=5, corner=8).facing_front())
     palm.trim(nameplate("GRIP 85"), block(44, 11, 2, 0.4).facing_front().at(0, -23, 42))
 
-    def link(x: float, z: float) -> Form:
-        return (
-            block(70, 13, 4, 0.8, corner=7)
-            .facing_front()
-            .turned("Y", -57)
-            .at(x + 15.5, 26, z + 24)
-            .paired("Y")
-        )
+    plate = block(70, 13, 4, 0.8, corner=7).facing_front().turned("Y", -57)
+    plates = plate.at(15.5, 26, 24).paired("Y")
+    pin = disc(3.6, 59, 0.7).facing_front()
+    pins = pin + pin.at(31, 0, 48)
+    root = slab([(36, 126), (64, 104), (73, 116), (54, 144), (36, 144)], 44, bevel=2, corner=5)
+    tip = slab([(38, 140), (55, 140), (46, 188), (38, 188)], 26, corner=3)
 
-    def pin(x: float, z: float) -> Form:
-        return disc(3.6, 59, 0.7).facing_front().at(x, 0, z)
-
-    leader = None
-    for side, sign in (("Right", 1), ("Left", -1)):
-        facing = (lambda form: form) if sign > 0 else Form.reflected
-        limits = (-36, 12) if sign > 0 else (-12, 36)
-        drive, follows = (None, (leader, -1)) if leader else (Drive(20, 0.5), None)
-        outer = palm.carry(
-            f"{side}Knuckle", 0.04, hinge("Y", (33 * sign, 0, 66), limits, drive=drive, follows=follows)
-        )
-        leader = leader or outer
-        outer.solid(ORANGE, facing(link(33, 66)))
-        outer.trim(CHROME, facing(pin(33, 66) + pin(64, 114)))
-        inner = palm.carry(f"{side}Link", 0.03, hinge("Y", (13 * sign, 0, 82), follows=(leader, sign)))
-        inner.solid(STEEL, facing(link(13, 82)))
-        inner.trim(CHROME, facing(pin(13, 82) + pin(44, 130)))
-        finger = outer.carry(f"{side}Finger", 0.06, hinge("Y", (64 * sign, 0, 114), follows=(leader, -sign)))
-        knuckle = slab([(36, 126), (64, 104), (73, 116), (54, 144), (36, 144)], 44, 2, corner=5)
-        tip = slab([(38, 140), (55, 140), (46, 188), (38, 188)], 26, 1.5, corner=3)
-        finger.solid(GRAPHITE, facing((knuckle + tip).facing_front()))
-        finger.solid(TEAL, facing(block(4, 24, 40, 1).at(36, 0, 167)))
+    right = palm.carry("RightKnuckle", 0.04, hinge("Y", (33, 0, 66), (-36, 12), drive=Drive(20, 0.5)))
+    left = palm.carry("LeftKnuckle", 0.04, hinge("Y", (-33, 0, 66), (-12, 36), follows=(right, -1)))
+    for side, knuckle, sign, degrees in (("Right", right, 1, 0), ("Left", left, -1, 180)):
+        link = palm.carry(f"{side}Link", 0.03, hinge("Y", (13 * sign, 0, 82), follows=(right, sign)))
+        for body, finish in ((knuckle, ORANGE), (link, STEEL)):
+            body.solid(finish, plates.turned("Z", degrees).at(*body.origin))
+            body.trim(CHROME, pins.turned("Z", degrees).at(*body.origin))
+        finger = knuckle.carry(f"{side}Finger", 0.06, hinge("Y", (64 * sign, 0, 114), follows=(right, -sign)))
+        finger.solid(GRAPHITE, (root + tip).facing_front().turned("Z", degrees))
+        finger.solid(TEAL, block(4, 24, 40, 1).at(36 * sign, 0, 167))
     return palm
 
 
@@ -149,27 +129,18 @@ def pumpjack() -> Body:
     frame.trim(IRON, block(4300, 150, 160, 4).at(650, 480, 280).paired("Y"))
     frame.solid(TEAL, bar((620, 480, 340), (60, 150, 2860), 110, 110, 4).paired("XY"))
     for height, x, y in ((1150, 440, 374), (2000, 251, 263)):
-        frame.trim(
-            TEAL,
-            block(2 * x, 50, 70, 4).at(0, y, height).paired("Y"),
-            block(50, 2 * y, 70, 4).at(x, 0, height).paired(),
-        )
-    frame.trim(
-        TEAL,
-        bar((-440, 374, 1150), (251, 263, 2000), 50, 40, 4).paired("Y"),
-        block(340, 440, 110, 4).at(z=2870),
-    )
+        frame.trim(TEAL, block(2 * x, 50, 70, 4).at(0, y, height).paired("Y"))
+        frame.trim(TEAL, block(50, 2 * y, 70, 4).at(x, 0, height).paired())
+    frame.trim(TEAL, bar((-440, 374, 1150), (251, 263, 2000), 50, 40, 4).paired("Y"))
+    frame.trim(TEAL, block(340, 440, 110, 4).at(z=2870))
     gearbox = slab([(1350, 340), (2250, 340), (2150, 1450), (1800, 1620), (1450, 1450)], 560, 24, corner=120)
     frame.solid(TEAL, gearbox.facing_front())
     frame.trim(GRAPHITE, disc(190, 520, 24).facing_front().at(2600, 0, 550))
     frame.trim(HAZARD, block(2000, 50, 220, 4).at(1850, 880, 440).paired("Y"))
     frame.trim(IRON, block(60, 60, 360, 4).row(3, x=900).at(1850, 830, 380).paired("Y"))
     wellhead = [(190, 200), (190, 270), (100, 280), (100, 520), (160, 530), (160, 600), (60, 620), (60, 860)]
-    frame.trim(
-        RED,
-        lathe(wellhead, 4).at(x=-2560),
-        tube([(-2560, 0, 420), (-2560, -620, 420), (-2560, -620, 200)], 55, 140),
-    )
+    frame.trim(RED, lathe(wellhead, 4).at(x=-2560))
+    frame.trim(RED, tube([(-2560, 0, 420), (-2560, -620, 420), (-2560, -620, 200)], 55, 140))
     frame.trim(CHROME, rod((-2560, 0, 860), (-2560, 0, 2900), 20))
 
     crank = frame.carry("Crank", 900, hinge("Y", (1800, 0, 1300), drive=Drive(damping=60_000, speed=45)))
