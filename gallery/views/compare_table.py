@@ -55,7 +55,7 @@ class Column:
     @cached_property
     def findings(self) -> dict[str, tuple[Outcome, Fate]]:
         """By the anchor of their rows on the objective page."""
-        found = findings_of(self.objective) if self.objective else []
+        found = findings_of(self.objective) if self.objective and self.was_inspected else []
         return {outcome.anchor: (outcome, fate) for outcome, fate in found}
 
 

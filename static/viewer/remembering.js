@@ -23,7 +23,10 @@ export function rememberCamera(stage, prefix = "") {
   if (distance > 0 && Number.isFinite(distance)) stage.view = { position, target };
   stage.addEventListener("camera", () => {
     const { view } = stage;
-    writeQuery(key, isSameView(view, home) ? [] : [[...view.position, ...view.target].map(brief).join()]);
+    // An asset may be tiny, or stand far from the origin, so the digits follow the camera's distance.
+    const places = MathUtils.clamp(4 - Math.floor(Math.log10(stage.orbit.getDistance())), 0, 20);
+    const written = [...view.position, ...view.target].map((value) => Number(value.toFixed(places)));
+    writeQuery(key, isSameView(view, home) ? [] : [written.join()]);
   });
 }
 

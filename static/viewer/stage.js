@@ -32,7 +32,7 @@ export class Stage extends EventTarget {
     this.canvas = canvas;
     this.picture = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-    const keyLight = new THREE.DirectionalLight(0xffffff, 1.2);
+    const keyLight = new THREE.DirectionalLight(0xffffff, 1.45);
     keyLight.position.set(-0.9, 0.7, 0.8);
     this.camera.add(keyLight, keyLight.target);
     this.scene.add(this.camera, this.#shadow.floor);

@@ -5,7 +5,7 @@
 import * as THREE from "three";
 
 const LEVELS_PX = [64, 32, 16, 8];
-const ROOM = { level: 0.3, rise: 0.17 };
+const ROOM = { level: 0.35, rise: 0.16 };
 
 /** `power` is the lamp's mean radiance over all directions, and `sharpness` is 1 / its angular variance. */
 const LAMPS = [

@@ -54,6 +54,13 @@ def picture(locator):
     return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
 
 
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=2)
+    page.mouse.up()
+
+
 def orange(pixels):
     """The cabinet's door."""
     red, green, blue = pixels.transpose(2, 0, 1)
@@ -74,9 +81,9 @@ def middle(mask):
     return np.argwhere(mask).mean(axis=0)[::-1]
 
 
-def changed(before, after):
+def changed(before, after, by=12):
     """How many pixels differ visibly."""
-    return int((np.abs(before - after).max(axis=2) > 12).sum())
+    return int((np.abs(before - after).max(axis=2) > by).sum())
 
 
 def with_viewer(page, script):

@@ -18,7 +18,7 @@ def test_each_overlay_draws_in_its_own_colour_and_leaves_nothing_behind(page, sh
     plain = picture(canvas)
     for name, colour in {"Axes": ACCENT, "Anchors": BAD, "Colliders": COLLIDER, "Mass": WARN}.items():
         page.get_by_label(name, exact=True).check()
-        assert near(picture(canvas), colour).sum() > near(plain, colour).sum() + 40, name
+        assert (near(picture(canvas), colour) & ~near(plain, colour, 45)).sum() > 40, name
         page.get_by_label(name, exact=True).uncheck()
     page.get_by_label("Wireframe").check()
     assert 500 < changed(plain, picture(canvas)) < 8000

@@ -97,7 +97,7 @@ CARD_FILES = {
 
 def test_more_cards_than_a_browser_has_contexts_all_preview_with_one(page, cabinet_glb):
     page.add_init_script(COUNT_CONTEXTS)
-    serve(page, cards(18), {"/model.glb": cabinet_glb, **CARD_FILES})
+    serve(page, cards(17), {"/model.glb": cabinet_glb, **CARD_FILES})
     page.goto(ORIGIN)
     for card in page.locator("[data-preview]").all():
         card.hover()

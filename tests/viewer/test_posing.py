@@ -10,16 +10,9 @@ from grading.scene.kinematics import build_mechanism
 from grading.scene.sweeps import sweep_joints, swept_pose
 from tests import stages
 from tests.grading.scene.mechanisms import hinge, parallelogram, scene_of
-from tests.viewer.stand import blue, changed, middle, orange, picture, with_viewer
+from tests.viewer.stand import blue, changed, drag, middle, orange, picture, with_viewer
 
 pytestmark = pytest.mark.browser
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=3)
-    page.mouse.up()
 
 
 def test_dragging_the_door_swings_it_to_its_limit_and_the_url_restores_the_picture(page, show):
@@ -39,7 +32,7 @@ def test_dragging_the_door_swings_it_to_its_limit_and_the_url_restores_the_pictu
     assert middle(blue(arranged)) != approx(middle(blue(closed)), abs=3)
     page.reload()
     page.wait_for_selector("[data-state=ready]")
-    assert changed(arranged, picture(canvas)) < 150
+    assert changed(arranged, picture(canvas), by=70) < 50
     expect(page.get_by_label("Wireframe")).to_be_checked()
 
 

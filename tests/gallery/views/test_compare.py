@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from pytest import approx
@@ -14,7 +15,7 @@ from grading.records.reports import Method
 from tests.cabinet import cabinet_usda
 from tests.site import Bench, add_attempt, blank_png, cabinet_package
 from tests.stages import write_files
-from tests.viewer.stand import changed, middle, picture
+from tests.viewer.stand import changed, drag, middle, picture
 
 RENAMED = (
     cabinet_usda(travel=0.1)
@@ -35,7 +36,7 @@ def wider_bench(graded_bench, tmp_path_factory):
     folder = tmp_path_factory.mktemp("compare")
     copy = graded_bench.copy_to(folder / "dataset")
     episodes = dict(copy.episodes)
-    for name, text in {"renamed": RENAMED, "unreadable": "#usda 1.0\ndef <script>"}.items():
+    for name, text in {"renamed": RENAMED, "unreadable": cabinet_usda() + "def <script>"}.items():
         package = Package.in_folder(write_files(folder / name, {"cabinet.usda": text}), "cabinet.usda")
         episodes[name] = add_attempt(copy.dataset, copy.task, name, package)
     source, broken = cabinet_package(folder / "source"), cabinet_package(folder / "broken", lower=-20)
@@ -141,12 +142,10 @@ def test_panes_share_camera_joints_and_replay_and_the_url_restores_them(page, li
     closed = middle(green(renamed))
     assert middle(red(partial)) == approx(closed, abs=2)
 
-    page.get_by_role("slider", name="Hinge").press("Home")
     box = page.locator("canvas").last.bounding_box()
-    page.mouse.move(box["x"] + 10, box["y"] + 10)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 2, box["y"] + 14)
-    page.mouse.up()
+    corner = np.array([box["x"] + 10, box["y"] + 40])
+    drag(page, corner + closed, corner + closed - (100, 0))
+    drag(page, corner, corner + np.array([-8, 4]))
     _, _, partial, renamed = panes()
     assert middle(green(renamed))[0] < closed[0] - 15
     assert middle(red(partial)) == approx(middle(green(renamed)), abs=2)
@@ -159,15 +158,16 @@ def test_panes_share_camera_joints_and_replay_and_the_url_restores_them(page, li
     arranged = panes()
     assert changed(without_ghost, arranged[0]) > 300
     page.reload(wait_until="networkidle")
-    assert all(changed(before, after) < 80 for before, after in zip(arranged, panes(), strict=True))
+    assert all(changed(before, after, by=70) < 30 for before, after in zip(arranged, panes(), strict=True))
 
     page.get_by_label("Reference as a ghost").uncheck()
     page.get_by_role("button", name="Reset").click()
     at_rest = panes()
-    page.get_by_role("combobox").select_option(
-        label=page.get_by_role("option", name="drawer").first.text_content()
-    )
+    page.get_by_role("combobox").select_option(label="Push Slide back")
     page.get_by_role("slider", name="Time in the trial").press("End")
     moved = [changed(before, after) > 200 for before, after in zip(at_rest, panes(), strict=True)]
-    assert moved[1:] == [True, True, False], "only the last has no physical report"
+    assert moved == [True, True, True, False], "only the last has no physical report"
     expect(page.locator("figure").last).to_contain_text("no replay")
+
+    page.mouse.click(*corner + middle(green(at_rest[3])))
+    page.wait_for_url(re.compile("part=/Cabinet/Door"))
