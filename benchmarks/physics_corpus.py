@@ -3,14 +3,16 @@
 Prints the tables of docs/physical.md. Name assets as arguments to try only those.
 """
 
+import math
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from random import Random
 
 from benchmarks.measuring import exit_with
 from grading.authoring.damage import (
@@ -26,9 +28,9 @@ from grading.physical.runs import Study
 from grading.physical.simulation import follow_plan, study_reference
 from grading.physical.verdicts import judge_trials
 from grading.records.objective import DefectFamily, Tolerances
-from grading.records.package import Package
 from grading.records.physical import TrialKind
 from grading.scene.model import Scene
+from grading.scene.physics import Body, Freedom
 from grading.usd.packages import open_package
 from grading.usd.scenes import read_scene
 from tests.shared import corpus
@@ -55,8 +57,40 @@ class Findings:
     damage: dict[str, set[str]] = field(default_factory=dict)
 
 
-def failed_kinds(package: Package, reference: Scene, study: Study, cache: Cache) -> set[str]:
-    entrant = follow_plan(read_scene(package), reference, study.plan, cache)
+def nearly_right(scene: Scene) -> Scene:
+    """An honest repair: every mass, limit, gain and damping is off by nine tenths of its tolerance."""
+    allowed, random = Tolerances(), Random(SEED)
+
+    def error(tolerance: float) -> float:
+        return random.choice((-0.9, 0.9)) * tolerance
+
+    def body_of(body: Body) -> Body:
+        factor = 1 + error(allowed.mass_share)
+        return replace(
+            body, mass_kg=body.mass_kg * factor, inertia_world_kg_m2=body.inertia_world_kg_m2 * factor
+        )
+
+    def freedom_of(freedom: Freedom) -> Freedom:
+        span = min(freedom.upper - freedom.lower, math.tau)
+        slack = min(
+            allowed.travel_share * span, math.radians(allowed.angle_deg) if freedom.turns else math.inf
+        )
+        gain, loss = 1 + error(allowed.gain_share), 1 + error(allowed.gain_share)
+        drive = freedom.drive
+        return replace(
+            freedom,
+            lower=freedom.lower + error(slack),
+            upper=freedom.upper + error(slack),
+            damping=freedom.damping * loss,
+            drive=drive and replace(drive, stiffness=drive.stiffness * gain, damping=drive.damping * loss),
+        )
+
+    joints = (replace(joint, freedoms=tuple(map(freedom_of, joint.freedoms))) for joint in scene.joints)
+    return replace(scene, bodies=tuple(map(body_of, scene.bodies)), joints=tuple(joints))
+
+
+def failed_kinds(scene: Scene, reference: Scene, study: Study, cache: Cache) -> set[str]:
+    entrant = follow_plan(scene, reference, study.plan, cache)
     if entrant.run.failure:
         return {UNSIMULABLE}
     trials = judge_trials(study, entrant, entrant, Tolerances())
@@ -71,22 +105,23 @@ def examine(asset: str, cache: Cache) -> Findings:
         if findings.failure:
             return findings
         failed = partial(failed_kinds, reference=reference, study=study, cache=cache)
-        findings.equivalents["itself"] = failed(source)
+        findings.equivalents["itself"] = failed(reference)
+        findings.equivalents["nearly-right"] = failed(nearly_right(reference))
         for name in EQUIVALENTS:
             if rewritten := rewrite_package(source, [name], Path(scratch, name), cache):
-                findings.equivalents[name] = failed(rewritten)
+                findings.equivalents[name] = failed(read_scene(rewritten))
         for name in DAMAGE_KINDS:
             try:
                 broken = damage_package(source, Damage((name,), SEED), Path(scratch, name), cache)
             except (InapplicableDamageError, UnseenDamageError):
                 continue
-            findings.damage[name] = failed(broken)
+            findings.damage[name] = failed(read_scene(broken))
     print(f"Tried {asset}", file=sys.stderr)
     return findings
 
 
 def print_assets(assets: Sequence[Findings]) -> None:
-    print("| Asset | Trials | Itself and its equivalents that score 1 |\n|---|--:|---|")
+    print("| Asset | Trials | Authorings that score 1 |\n|---|--:|---|")
     for found in assets:
         rejected = [name for name, failed in found.equivalents.items() if failed]
         accepted = f"{len(found.equivalents) - len(rejected)} of {len(found.equivalents)}"

@@ -91,7 +91,8 @@ def _turn(motion: Floats, axis: Axis) -> Floats:
     rotation = motion[:, :3, :3]
     skew = (rotation - rotation.transpose(0, 2, 1))[:, (2, 0, 1), (1, 2, 0)]
     cosine = np.trace(rotation, axis1=1, axis2=2) - axis.direction @ rotation @ axis.direction
-    return np.unwrap(np.arctan2(skew @ axis.direction, cosine))
+    angles: Floats = np.unwrap(np.arctan2(skew @ axis.direction, cosine))
+    return angles
 
 
 def _matrices(poses: Floats) -> Floats:

@@ -84,7 +84,7 @@ class Trial:
     axes: tuple[int, ...] = ()
     """Indices into `Plan.axes`: the one under trial, then those that move with it."""
     part: str | None = None
-    """The part that the probes surround."""
+    """The part that the probes surround, or that is given a twist before a drop."""
     probes_m: Floats | None = None
     """Shape (n, 3)."""
     lift_m: float = 0.0

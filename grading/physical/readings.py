@@ -90,15 +90,17 @@ def _settling(seen: Observation, reference: Observation, allowed: Tolerances) ->
 
 
 def _drop(seen: Observation, reference: Observation, allowed: Tolerances) -> Findings:
-    parts = [part for part in _bodies(seen) if part.path in seen.plan.free_parts] or _bodies(seen)
+    parts = [part for part in _bodies(seen) if part.path in seen.plan.free_parts]
     rises = [seen.markers_m(part)[:, :, 1].mean(axis=1) - part.centre_m[1] for part in parts]
     height = np.average(rises, axis=0, weights=[part.size_m**3 for part in parts])
     lift_m, surface_m = seen.trial.lift_m, 2 * allowed.surface_share * seen.plan.size_m
+    inertia = seen.outcome.apparent_inertia or np.nan
     rebound_m = (height - np.minimum.accumulate(height)).max()
     readings = [
         Reading("Time to fall half way", "s", _time_to(lift_m - height, lift_m / 2), SAMPLE_S),
         Reading("Rebound", "mm", rebound_m, surface_m + 2 * allowed.friction * lift_m),
         Reading("Height at the end", "mm", height[-1], surface_m),
+        Reading("Apparent inertia in a tumble", "kg·m²", inertia, _pace_share(allowed) * inertia),
         _broken_joints(seen),
     ]
     return readings, [Curve("Height above the authored place", "mm", height)]
@@ -150,7 +152,7 @@ def _drive(seen: Observation, reference: Observation, allowed: Tolerances) -> Fi
 
 def _contact(seen: Observation, reference: Observation, allowed: Tolerances) -> Findings:
     part = next(part for part in seen.plan.parts if part.path == seen.trial.part)
-    count = len(np.atleast_1d(reference.outcome.clearances_m))  # type: ignore[arg-type]
+    count = 0 if seen.trial.probes_m is None else len(seen.trial.probes_m)
     clearances_m, frictions = np.full((2, count), np.nan)
     if seen.outcome.clearances_m is not None and seen.outcome.frictions is not None:
         clearances_m = np.where(np.isfinite(seen.outcome.clearances_m), seen.outcome.clearances_m, np.nan)

@@ -4,6 +4,7 @@ import copy
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import mujoco
@@ -28,6 +29,8 @@ SAMPLES_AT_REST = 2
 RUNAWAY = 200.0
 """A loose part that a push has sped up this much has failed. Pushing on would blow the whole run up."""
 AS_AUTHORED = Variation()
+TUMBLE = Axis("", None, None, True, np.zeros(3), np.full(3, 3**-0.5), rest=0.0, span=0.0, driven=False)
+"""A slanting axis. An object that lands flat shows nothing of its inertia, so that is felt about this."""
 
 _DISABLE = mujoco.mjtDisableBit
 _ALL_BUT_INERTIA = int(
@@ -76,7 +79,8 @@ class Bench:
             return Outcome()
         engine = self._rig(trial, variation)
         axis = self.plan.axes[trial.axes[0]] if trial.axes else None
-        resistance = self._resistance(engine, axis) if axis else None
+        felt = replace(TUMBLE, child=trial.part) if trial.kind is TrialKind.DROP else axis
+        resistance = self._resistance(engine, felt) if felt else None
         servos = Servos(engine, self.data, self._max_efforts)
         self.reset(engine)
         is_free = engine.jnt_type == mujoco.mjtJoint.mjJNT_FREE
@@ -136,14 +140,27 @@ class Bench:
         if trial.kind is TrialKind.SETTLING:
             return engine
         moving = [self.plan.axes[index] for index in trial.axes]
-        held = {link for axis in self.plan.axes for link in self._links_along(axis)}
-        held -= {link for axis in moving for link in self._links_along(axis)}
-        hold(self.model, engine, held)
+        hold(self.model, engine, self._links_to_hold(moving))
         if trial.kind is TrialKind.PUSH:
             for axis in moving:
                 if axis.driven and (drive := self._drive(axis)):
                     engine.actuator_biasprm[drive[0]] = 0
         return engine
+
+    def _links_to_hold(self, moving: list[Axis]) -> set[Link]:
+        """A joint that the reference lacks is held as well, so that a part hung on the wrong one rides along.
+
+        It is left free if it carries a part under trial, or closes a loop.
+        """
+        model = self.model
+        tried = {model.rigid_group(side) for axis in moving for side in self._sides(axis) or ()}
+        held = {link for axis in self.plan.axes for link in self._links_along(axis)}
+        held |= {
+            link
+            for link, coordinates in model.coordinates.items()
+            if coordinates and not link.closes_loop and model.rigid_group(link.child) not in tried
+        }
+        return held - {link for axis in moving for link in self._links_along(axis)}
 
     def _sides(self, axis: Axis) -> tuple[str | None, str | None] | None:
         """None if the model lacks either of the axis's parts."""

@@ -104,7 +104,7 @@ def _variations(tolerances: Tolerances) -> tuple[Variation, ...]:
 
 
 def _drop(plan: Plan, variations: tuple[Variation, ...]) -> Iterator[Trial]:
-    if plan.free_parts:
+    if free := [part for part in plan.parts if part.path in plan.free_parts]:
         height_m = min(DROP_HEIGHT_M, max(plan.size_m, DROP_HEIGHT_M / 3))
         yield Trial(
             "drop",
@@ -112,6 +112,7 @@ def _drop(plan: Plan, variations: tuple[Variation, ...]) -> Iterator[Trial]:
             "Drop",
             f"With every joint held, what is free is raised by {height_m * 1000:.0f} mm and let fall.",
             phases=(Phase(DROP_S),),
+            part=max(free, key=lambda part: part.size_m).path,
             lift_m=height_m,
             variations=variations,
         )

@@ -86,6 +86,7 @@ def test_a_free_body_falls_at_g_and_comes_to_rest_on_the_floor():
     assert value(drop, "Time to fall half way") == approx(math.sqrt(drop.trial.lift_m / GRAVITY), 0.01)
     times_s, centres = centre_path(drop, "/Crate")
     assert drop.trial.lift_m - centres[12, 1] == approx(GRAVITY * times_s[12] ** 2 / 2, 0.01)
+    assert value(drop, "Apparent inertia in a tumble") == approx(0.4**2 / 6, 0.01)
     assert value(drop, "Height at the end") == approx(0, abs=0.1)
 
 

@@ -76,6 +76,7 @@ def test_a_cabinet_is_assembled_settled_pushed_both_ways_and_touched():
         ),
         (changed(CABINET, "/Door", kinematic=True), "Push Hinge back", "Travel"),
         (changed(CABINET, "/Mount", enabled=False), "Settling", "Distance from the reference's path"),
+        (changed(CABINET, "/Hinge", body0="/Drawer"), "Push Slide forward", "Apparent mass"),
         (changed(CABINET, "/Hinge", freedoms=()), "Push Hinge back", "Travel"),
         (changed(CABINET, "/Hinge", break_force_n=5.0), "Settling", "Joints loaded to breaking"),
         (changed(CABINET, "/Slide", collision_enabled=True), "Assembly", "Initial penetration"),
