@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -9,3 +10,4 @@ application = get_wsgi_application()
 
 # Load the views now, so that the first visitor does not wait and forked workers share the memory.
 get_resolver().check()
+gc.freeze()  # Or a full collection, about 90 ms, lands on some early request in every worker.

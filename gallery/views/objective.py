@@ -67,7 +67,8 @@ class Row:
 
     @property
     def lines(self) -> list[Line]:
-        checks = enumerate(self.outcome.checks, start=1)
+        """The failing ones first."""
+        checks = sorted(enumerate(self.outcome.checks, start=1), key=lambda numbered: numbered[1].passed)
         return [Line(check, f"{self.outcome.anchor}.{position}") for position, check in checks]
 
     @property
@@ -81,7 +82,7 @@ class Row:
 
 def _written(value: Value, unit: str) -> str:
     if isinstance(value, tuple):
-        return f"({', '.join(map(number, value))}) {unit}".strip()
+        return f"({', '.join(map(number, value))})\N{NO-BREAK SPACE}{unit}".strip()
     return value if isinstance(value, str) else amount(value, unit)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from io import BufferedReader
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,9 +43,7 @@ class DatasetFiles:
         self.root = root.resolve()
 
     def open(self, path: str) -> BufferedReader:
-        full = f"{self.root}/{path}"
-        if not is_confined(path) or os.path.realpath(full) != full:
-            raise IntegrityError(f"{path}: is, or lies behind, a link out of its folder.")
+        full = self._unlinked(path)
         try:
             handle = os.open(full, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
@@ -89,8 +88,9 @@ class DatasetFiles:
         location = self.root / folder
         if not manifest.files and not location.exists():  # Hubs and git keep no empty folder.
             return manifest.unchecked_package(location)
-        if location.resolve() != location or not location.is_dir():
-            raise IntegrityError(f"{folder}: is missing, or is a link.")
+        self._unlinked(folder)
+        if not location.is_dir():
+            raise IntegrityError(f"{folder}: is missing.")
         try:
             package = Package.in_folder(location, manifest.root)
         except PackageError as error:
@@ -100,6 +100,13 @@ class DatasetFiles:
             path, _ = min(recorded ^ {(file.path, file.sha256) for file in package.files})
             raise IntegrityError(f"{folder}/{path}: was changed, added or removed after it was recorded.")
         return package
+
+    def _unlinked(self, path: str) -> str:
+        """The full path. `realpath` would tell the same, at the cost of hashing 50 KB."""
+        steps = list(accumulate(path.split("/"), "{}/{}".format, initial=str(self.root)))
+        if not is_confined(path) or any(map(os.path.islink, steps[1:])):
+            raise IntegrityError(f"{path}: is, or lies behind, a link out of its folder.")
+        return steps[-1]
 
 
 def parse_record(name: str, data: bytes | str, kind: type[R]) -> R:

@@ -66,7 +66,7 @@ def _within_parts(comparison: Comparison, findings: Findings, failing: Findings)
         if mass in failing and failing[mass].failed <= _computed(part, other):
             refilled = _fails(failing, colliders, _UNFILLED | {Criterion.WELL_FORMED})
             _follows(failing[mass], colliders if refilled else None)
-        if _fails(failing, geometry, {Criterion.SURFACE}):
+        if _fails(failing, geometry, {Criterion.SURFACE, Criterion.AREA}):
             # Where a surface has moved, what lies near it is some other piece, in that piece's colour.
             materials = failing.get(Key(path, DefectFamily.MATERIALS))
             if materials and _dressed_alike(part, other):

@@ -45,12 +45,13 @@ def as_checks(finding: Finding, placement: Matrix | None = None) -> tuple[Check,
 def _check(finding: Finding, measurement: Measurement, placement: Matrix | None) -> Check:
     passed, counted = measurement.passed, bool(measurement.tolerance)
     unit = measurement.unit if measurement.tolerance_unit is None else measurement.tolerance_unit
+    noise = 1e-3 * (measurement.tolerance or 0.0) if unit == measurement.unit else 0.0
     return Check(
         criterion=measurement.criterion,
         label=measurement.label,
         path=finding.key.path if passed else measurement.prim or finding.key.path,
-        measured=_value(measurement.measured),
-        required=_value(measurement.required),
+        measured=_value(measurement.measured, noise),
+        required=_value(measurement.required, noise),
         unit=measurement.unit,
         deviation=_finite(measurement.deviation, measurement.tolerance) if counted else None,
         tolerance=_finite(measurement.tolerance, None) if counted else None,
@@ -61,16 +62,18 @@ def _check(finding: Finding, measurement: Measurement, placement: Matrix | None)
     )
 
 
-def _value(reading: Reading) -> Value:
+def _value(reading: Reading, noise: float) -> Value:
     if isinstance(reading, str):
         return reading
     if isinstance(reading, np.ndarray):
         values = reading.tolist()
         if not all(map(math.isfinite, values)):
             return number(math.nan)
-        noise = 1e-6 * max(map(abs, values))
-        return tuple(rounded(value, 4) if abs(value) > max(noise, 1e-12) else 0.0 for value in values)
-    return rounded(reading, 4) if math.isfinite(reading) else number(reading)
+        noise = max(noise, 1e-6 * max(map(abs, values)))
+        return tuple(rounded(value, 4) if abs(value) > noise else 0.0 for value in values)
+    if not math.isfinite(reading):
+        return number(reading)
+    return rounded(reading, 4) if abs(reading) > noise else 0.0
 
 
 def _finite(value: float | None, tolerance: float | None) -> float | None:

@@ -84,7 +84,7 @@ class Comparison:
     def surface_tolerances_m(self, part: Part, pieces: Sequence[Piece]) -> Floats:
         """The part's, but tighter for a piece that could otherwise vanish within it."""
         share, sizes_m = self.tolerances.surface_share, np.array([piece.size_m for piece in pieces])
-        usual_m = share * (part.size_m if part.body else np.maximum(part.size_m, sizes_m))
+        usual_m = share * (part.size_m if part.body else np.maximum(part.size_m, sizes_m / 4))
         tolerances_m: Floats = np.clip(sizes_m / 5, usual_m / 10, usual_m)
         return tolerances_m
 

@@ -26,6 +26,9 @@ from grading.scene.measurements.alignment import IDENTITY, body_motions, rigid_m
 from grading.scene.measurements.parts import Part, plain_name
 from grading.scene.measurements.pieces import Piece, area_vectors, bounds_around, coincide, unpaired
 
+_LEAST_AREA_SHARE = 0.1
+"""Of a part's area. A change in smaller pieces is judged against this much."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -34,6 +37,8 @@ class Fit:
     motion: Matrix
     sheets: list[Sheet]
     gap: Gap
+    area_change: float = 0.0
+    """As a share of the pieces that differ, so that a large floor does not hide the loss of a rug."""
 
 
 def fit_part(comparison: Comparison, part: Part, other: Part) -> Fit:
@@ -48,7 +53,8 @@ def fit_part(comparison: Comparison, part: Part, other: Part) -> Fit:
         changed = unpaired(part.visuals, theirs, _same_in_every_way)
         sheets = sheets_of(comparison, part, part.visuals, theirs, changed)
         gaps = map(_surface_gap, sheets)
-        return Fit(motion, sheets, max(gaps, key=lambda gap: gap.excess, default=exact))
+        gap = max(gaps, key=lambda gap: gap.excess, default=exact)
+        return Fit(motion, sheets, gap, _area_change(part.visuals, theirs, changed))
 
     unmoved = None
     for motion in rigid_motions(part, other, comparison.position_tolerance_m(part) / 2):
@@ -57,6 +63,15 @@ def fit_part(comparison: Comparison, part: Part, other: Part) -> Fit:
             return fit
         unmoved = fit if motion is IDENTITY else unmoved
     return unmoved or fitted(IDENTITY)
+
+
+def _area_change(
+    ours: Sequence[Piece], theirs: Sequence[Piece], changed: tuple[list[int], list[int]]
+) -> float:
+    lost_m2 = sum(ours[index].shell.amount for index in changed[0])
+    gained_m2 = sum(theirs[index].shell.amount for index in changed[1])
+    least_m2 = _LEAST_AREA_SHARE * sum(piece.shell.amount for piece in ours)
+    return (gained_m2 - lost_m2) / (max(lost_m2, least_m2) or 1.0)
 
 
 def _surface_gap(sheet: Sheet) -> Gap:
@@ -105,7 +120,7 @@ def measure_geometry(comparison: Comparison, part: Part, other: Part, fit: Fit) 
             )
             yield flag(Criterion.PLACEMENT, "animated", animated, not animated, complaint)
         yield _surface(owner, fit.gap)
-        yield _area(comparison, part, other, fit)
+        yield _area(comparison, part, fit)
         yield from _orientation(comparison, owner, fit.sheets)
 
 
@@ -143,12 +158,10 @@ def _surface(owner: str, gap: Gap) -> Measurement:
     return gap.measurement(Criterion.SURFACE, "distance between surfaces", complaint)
 
 
-def _area(comparison: Comparison, part: Part, other: Part, fit: Fit) -> Measurement:
+def _area(comparison: Comparison, part: Part, fit: Fit) -> Measurement:
     """Small holes all over a fine mesh, or a second skin, are nowhere far from the right surface."""
-    percent = 100.0
-    if fit.sheets and (ours := part.shells[0]):
-        percent *= (theirs.amount if (theirs := other.shells[0]) else 0.0) / ours.amount
-    complaint = f"the {part.name} has {amount(percent, '%')} of the surface that it should have"
+    percent = 100 * (1 + fit.area_change)
+    complaint = f"the {part.name} has {'less' if percent < 100 else 'more'} surface than it should"
     tolerance = 100 * comparison.tolerances.area_share
     return Measurement(Criterion.AREA, "area", percent, 100.0, complaint, "%", abs(percent - 100), tolerance)
 

@@ -53,10 +53,10 @@ class Coupling:
     def linearise(self, positions: Floats) -> tuple[Floats, Floats]:
         """How far the ties are from holding, and the Jacobian of that."""
         column = {member: place for place, member in enumerate(self.members)}
-        blocks = [np.zeros((0, len(column) + 1))]
+        blocks: list[Floats] = [np.zeros((0, len(column) + 1))]
         for tie in self.ties:
             if isinstance(tie, Gearing):
-                block = np.zeros((1, len(column) + 1))
+                block: Floats = np.zeros((1, len(column) + 1))
                 block[0, column[tie.follower]] += 1
                 block[0, column[tie.leader]] -= tie.multiplier
                 block[0, -1] = block[0, :-1] @ positions - tie.offset
@@ -108,7 +108,10 @@ class Coupling:
 
 def find_couplings(mechanism: Mechanism) -> list[Coupling]:
     """Every coordinate is in exactly one, most of them alone."""
-    ties = [*(_closure(mechanism, loop) for loop in mechanism.loops), *_gearings(mechanism)]
+    ties: list[Closure | Gearing] = [
+        *(_closure(mechanism, loop) for loop in mechanism.loops),
+        *_gearings(mechanism),
+    ]
     ties = [tie for tie in ties if tie.members]
     groups = {index: {index} for index in range(len(mechanism.coordinates))}
     for tie in ties:

@@ -66,8 +66,8 @@ async function show(chosen) {
     paths,
     marks.flatMap((mark) => mark.points),
   );
-  // A highlight would hide the very colour that is in question.
-  viewer.select(family === "materials" ? null : (paths[0] ?? null));
+  // A highlight would hide the colour in question, and a selected joint's own drawing the marks.
+  viewer.select(["materials", "joints"].includes(family) ? null : (paths[0] ?? null));
   picture.classList.toggle("met", met);
   picture.dataset.showing = chosen.id;
 }

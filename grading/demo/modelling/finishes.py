@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from grading.demo.modelling import textures
-from grading.scene.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Finish:
     """How often its texture repeats. With none, it is stretched once over each piece's plan."""
 
 
-def _patterned(pattern: Callable[[], Floats], dark: str, light: str) -> Callable[[], Image]:
+def _patterned(pattern: Callable[[], textures.Pattern], dark: str, light: str) -> Callable[[], Image]:
     return lambda: textures.tinted(pattern(), dark, light)
 
 

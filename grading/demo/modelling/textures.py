@@ -3,40 +3,43 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from grading.scene.arrays import Floats
+Pattern = NDArray[np.float64]
+
 
 _SIZE = 256
-_ACROSS, _DOWN = np.meshgrid(*[np.arange(_SIZE) / _SIZE] * 2)
+_ACROSS: Pattern = np.tile(np.arange(_SIZE) / _SIZE, (_SIZE, 1))
+_DOWN = _ACROSS.T
 _INK, _PAPER = "#23262b", "#f3eee2"
 
 
-def tinted(pattern: Floats, dark: str, light: str) -> Image.Image:
+def tinted(pattern: Pattern, dark: str, light: str) -> Image.Image:
     """In 32 shades, which keeps the file small and cannot be told from 256."""
     shades = (np.clip(pattern, 0, 1) * 31).round().astype(np.uint8) * 8
     return ImageOps.colorize(Image.fromarray(shades), dark, light).quantize(32)
 
 
-def grain() -> Floats:
+def grain() -> Pattern:
     rings = (9 * _DOWN + 0.5 * _noise(1, 1.2, 3)) % 1
     return 0.66 - 0.3 * rings**3 + 0.1 * _noise(2, 3, 70) + 0.09 * _noise(3, 1, 6)
 
 
-def weave() -> Floats:
+def weave() -> Pattern:
     threads = np.sin(64 * np.pi * _ACROSS) * np.sin(64 * np.pi * _DOWN)
     return 0.5 + 0.2 * threads + 0.1 * _noise(4, 6, 80) + 0.1 * _noise(5, 80, 6)
 
 
-def brushing() -> Floats:
+def brushing() -> Pattern:
     return 0.5 + 0.18 * _noise(6, 1.5, 90)
 
 
-def speckle() -> Floats:
+def speckle() -> Pattern:
     return 0.5 + 0.16 * _noise(7, 45, 45) + 0.07 * _noise(8, 4, 4)
 
 
-def stripes() -> Floats:
+def stripes() -> Pattern:
     return 0.5 + 12 * np.sin(4 * np.pi * (_ACROSS + _DOWN))
 
 
@@ -71,13 +74,13 @@ def nameplate(text: str) -> Image.Image:
     return picture.quantize(8)
 
 
-def _noise(seed: int, across: float, down: float) -> Floats:
+def _noise(seed: int, across: float, down: float) -> Pattern:
     """Unit variance, with detail up to about so many cycles each way. Filtering by FFT makes it tile."""
     cycles = np.fft.fftfreq(_SIZE, 1 / _SIZE)
     passed = np.exp(-((cycles / across) ** 2) - (cycles[:, None] / down) ** 2)
     white = np.random.default_rng(seed).normal(size=(_SIZE, _SIZE))
-    field: Floats = np.fft.ifft2(np.fft.fft2(white) * passed).real
-    return (field - field.mean()) / float(field.std())
+    field: Pattern = np.fft.ifft2(np.fft.fft2(white) * passed).real
+    return (field - float(field.mean())) / float(field.std())
 
 
 def _polar(radius: float, degrees: float) -> tuple[float, float]:

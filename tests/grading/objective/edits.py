@@ -70,7 +70,7 @@ def with_frames(scene, path, first, second):
     return changed(scene, "joints", path, **frames)
 
 
-def with_meshes(scene, kind, body, meshes, **fields):
+def with_meshes(scene, kind, body, meshes, /, **fields):
     """The body's visuals or colliders give way to meshes in world space."""
     model = one(scene, kind, body)
     fresh = [

@@ -192,6 +192,23 @@ def test_static_geometry_is_judged_though_it_has_no_body(cabinet):
     assert defects(fixed, edits.without(fixed, CASE, ["colliders"])) == {("", "colliders"): {"collides"}}
 
 
+def test_half_of_a_finely_chequered_floor_is_noticed_missing_beside_a_far_larger_wall(cabinet):
+    tiles = [
+        merged(
+            *(
+                block((x / 10, 0, z / 10), (0.1, 0.001, 0.1))
+                for x in range(80)
+                for z in range(2)
+                if (x + z) % 2 == odd
+            )
+        )
+        for odd in (0, 1)
+    ]
+    wall = block((0, 5, 9), (10, 10, 0.1))
+    rooms = [with_meshes(cabinet, "visuals", CASE, [wall, *floor], body=None) for floor in (tiles, tiles[:1])]
+    assert defects(*rooms).keys() == {("", "geometry")}
+
+
 def test_a_shape_that_is_drawn_and_collides_is_one_defect_when_it_is_stretched(cabinet):
     stretched = edits.one(cabinet, "visuals", DOOR).world_from_local @ np.diag([1.5, 1, 1, 1])
     broken = changed(cabinet, "visuals", DOOR, world_from_local=stretched)
