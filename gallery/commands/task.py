@@ -20,6 +20,9 @@ from grading.records.errors import BadInputError
 from grading.records.fixtures import Qualification
 from grading.records.package import Package
 from grading.records.tasks import Suite, Task
+from grading.render.engine import MITSUBA
+from grading.usd.edits import EDITOR
+from grading.usd.engine import USD
 from grading.usd.packages import open_package
 
 
@@ -74,6 +77,8 @@ def _create(arguments: Namespace) -> int:
         return mechanism_task.create(arguments)
     writer.check_slug("case id", arguments.case)
     brief = read_typed(arguments.brief) if arguments.brief else None
+    for engine in (USD, EDITOR, MITSUBA):  # Each takes a while to load, and they can do so side by side.
+        engine.start()
     with _inputs(arguments) as (source, broken):
         dataset = writer.open_or_create(arguments.dataset)
         details = Details(arguments.title, arguments.category, arguments.licence, arguments.credit)

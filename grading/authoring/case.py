@@ -54,12 +54,11 @@ class Case:
             key=lambda joint: (joint.path not in damaged, anatomy.moved_by[joint.path] not in damaged),
         )
 
-    def survives_editing(self, defect: Defect) -> bool:
-        """Flattening drops an arc that leads nowhere, which mends it if nothing was lost through it."""
-        is_an_arc = defect.family is DefectFamily.COMPOSITION and defect.criteria == (Criterion.WELL_FORMED,)
-        if not is_an_arc or defect.covers:
-            return True
-        return any(piece.path == defect.path for part in self.anatomy.parts.values() for piece in part.pieces)
+
+def survives_editing(defect: Defect) -> bool:
+    """Flattening drops an arc that leads nowhere, which mends it if nothing was lost through it."""
+    is_an_arc = defect.family is DefectFamily.COMPOSITION and defect.criteria == (Criterion.WELL_FORMED,)
+    return not is_an_arc or bool(defect.covers)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 
 from grading.authoring.anatomy import prims_of
-from grading.authoring.case import Case
+from grading.authoring.case import Case, survives_editing
 from grading.authoring.injuries import bodies, joints, surfaces
 from grading.records.objective import DefectFamily
 from grading.records.package import Package
@@ -48,7 +48,7 @@ def _on_reference(plan: Callable[[Case], list[Step]]) -> Make:
 
 def _on_broken(plan: Callable[[Case], list[Step]]) -> Make:
     def make(case: Case, into: Path) -> Package | None:
-        stays_broken = any(map(case.survives_editing, case.requirements.defects))
+        stays_broken = any(map(survives_editing, case.requirements.defects))
         return edit_package(case.broken, steps, into) if stays_broken and (steps := plan(case)) else None
 
     return make

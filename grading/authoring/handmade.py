@@ -1,7 +1,10 @@
 """Taking a hand-damaged copy as a task's input: fair to solve, and with no answer left lying in it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from grading.authoring.listing import licence_files
 from grading.dataset.cache import Cache
@@ -9,8 +12,11 @@ from grading.objective.verifier import derive_requirements
 from grading.records.errors import BadInputError
 from grading.records.objective import Criterion, Defect, DefectFamily
 from grading.records.package import Package
-from grading.scene.measurements.parts import parts_of
+from grading.scene.geometry import Mesh
+from grading.scene.measurements.parts import Part, parts_of
+from grading.scene.measurements.pieces import Piece
 from grading.scene.model import ProblemKind, Scene
+from grading.scene.physics import Collider
 from grading.usd.edits import compare_copy, edit_package, with_files
 from grading.usd.formats import is_layer
 from grading.usd.scenes import read_scene
@@ -38,7 +44,8 @@ def accept_copy(source: Package, copy: Package, scratch: Path, cache: Cache) -> 
         )
     comparison = compare_copy(source, copy)
     spares = _spare_files(source, copy, scene, comparison)
-    _refuse_what_is_lost(source, copy, reference, defects, comparison)
+    _refuse_lost_meshes(reference, defects, comparison)
+    _refuse_lost_textures(source, copy, defects, comparison)
     kept = {*comparison.copy_files, *spares, *licence_files(copy)}
     leftovers = [file.path for file in copy.files if file.path not in kept]
     notes = [f"Left out, as unused: {', '.join(leftovers)}."] if leftovers else []
@@ -78,17 +85,27 @@ def _spare_files(source: Package, copy: Package, scene: Scene, comparison: Compa
     ]
 
 
-def _refuse_what_is_lost(
-    source: Package, copy: Package, reference: Scene, defects: tuple[Defect, ...], comparison: Comparison
-) -> None:
-    pieces = {piece.path: part.path for part in parts_of(reference).values() for piece in part.pieces}
+def _refuse_lost_meshes(reference: Scene, defects: tuple[Defect, ...], comparison: Comparison) -> None:
     reshaped = {one.path for defect in defects for one in (defect, *defect.covers) if one.family in _SHAPED}
-    lost = [path for path in comparison.lost_meshes if pieces.get(path) in reshaped]
-    if lost:
-        raise BadInputError(
-            f"No solver could fairly undo this: the shape of the mesh {lost[0]} is nowhere in the broken "
-            "package, and a brief cannot describe it. Hide, disable, move or scale the mesh instead."
-        )
+    retextured = {defect.path for defect in defects if Criterion.TEXTURE in defect.criteria}
+    for part in parts_of(reference).values():
+        lost = [one for one in part.pieces if one.path in comparison.lost_meshes and part.path in reshaped]
+        if lost and not _can_be_refilled(reference, part, lost):
+            raise BadInputError(
+                f"No solver could fairly undo this: the shape of the mesh {lost[0].path} is nowhere in the "
+                "broken package, and a brief cannot describe it. Hide, disable, move or scale it instead."
+            )
+        unmapped = [one.path for one in part.visuals if one.path in comparison.lost_mappings]
+        if unmapped and part.path in retextured:
+            raise BadInputError(
+                f"No solver could fairly undo this: the texture coordinates of {unmapped[0]} are nowhere in "
+                "the broken package. Rename their primvar instead."
+            )
+
+
+def _refuse_lost_textures(
+    source: Package, copy: Package, defects: tuple[Defect, ...], comparison: Comparison
+) -> None:
     present = {file.sha256 for file in copy.files}
     gone = [
         file.path
@@ -100,6 +117,29 @@ def _refuse_what_is_lost(
             f"No solver could fairly undo this: the texture {gone[0]} is nowhere in the broken package. "
             "Keep the file, and break the path to it instead."
         )
+
+
+def _can_be_refilled(reference: Scene, part: Part, lost: list[Piece]) -> bool:
+    """Whether lost colliders can be made again, from the brief's boxes or from what the part draws."""
+    gone = [piece.source for piece in lost if isinstance(piece.source, Collider)]
+    if len(gone) < len(lost):
+        return False
+    kept = [collider for collider in reference.colliders if collider not in gone]
+    for shapes, approximation in (
+        (lost, "boundingCube"),
+        (part.visuals, "convexHull"),
+        (part.visuals, "convexDecomposition"),
+    ):
+        made = [
+            replace(gone[0], mesh=index, world_from_local=np.eye(4), approximation=approximation)
+            for index, _ in enumerate(shapes, start=len(reference.meshes))
+        ]
+        meshes = [Mesh(shape.points, shape.triangles) for shape in shapes]
+        repair = replace(reference, meshes=(*reference.meshes, *meshes), colliders=(*kept, *made))
+        failed = {one for defect in derive_requirements(reference, repair).defects for one in defect.criteria}
+        if failed.isdisjoint({Criterion.COLLIDES, Criterion.FILLED_SPACE}):
+            return True
+    return False
 
 
 def _only(package: Package, paths: list[str], into: Path) -> Package:

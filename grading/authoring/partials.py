@@ -1,15 +1,22 @@
 """Repairs that mend all but one defect, so that each defect is shown to be enough to fail a candidate."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 
-from grading.authoring.case import Case, Recipe
+import numpy as np
+
+from grading.authoring.anatomy import grip_of, is_double_sided
+from grading.authoring.case import Case, Recipe, survives_editing
+from grading.objective.looks import look_alike
 from grading.objective.verifier import compare
 from grading.records.fixtures import FixtureKind
 from grading.records.objective import Criterion, Defect, DefectFamily, DefectOutcome
 from grading.records.package import Package
-from grading.scene.measurements.parts import STATIC, is_under
+from grading.scene.measurements.parts import STATIC, is_under, parts_of
+from grading.scene.measurements.pieces import Piece, coincide, unpaired
+from grading.scene.model import Scene
 from grading.usd.edits import edit_package
 from grading.usd.steps import Delete, Restore, Step
 
@@ -22,7 +29,7 @@ def partial_repairs(case: Case) -> Iterator[Recipe]:
     defects = compare(case.requirements, case.anatomy.scene, case.broken_scene).defects
     for number, left in enumerate(defects, start=1):
         steps, fate = [], "is left as it is"
-        if case.survives_editing(left):
+        if survives_editing(left):
             steps = [
                 _repair(case, other)
                 for other in defects
@@ -36,6 +43,39 @@ def partial_repairs(case: Case) -> Iterator[Recipe]:
         yield Recipe(
             f"partial-{number}", FixtureKind.PARTIAL, description, partial(_edited, case.broken, steps)
         )
+
+
+def mends_everything(reference: Scene, repaired: Scene) -> bool:
+    """Whether a repair that was meant to be partial is the reference again, number for number.
+
+    That happens where the defect that was left only follows from another. It is told without the verifier,
+    which is what a fixture tests.
+    """
+    ours, theirs = (
+        [piece for part in parts_of(scene).values() for piece in part.pieces]
+        for scene in (reference, repaired)
+    )
+    return _equal(_physics_of(reference), _physics_of(repaired)) and not any(unpaired(ours, theirs, _same))
+
+
+def _physics_of(scene: Scene) -> list[object]:
+    prims = sorted([*scene.bodies, *scene.joints, *scene.articulations], key=lambda prim: prim.path)
+    return [*map(astuple, prims), scene.filtered_pairs, scene.default_prim, len(scene.problems)]
+
+
+def _equal(first: object, second: object) -> bool:
+    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
+        return len(first) == len(second) and all(map(_equal, first, second))
+    if isinstance(first, float | np.ndarray) and isinstance(second, float | np.ndarray):
+        return np.shape(first) == np.shape(second) and np.allclose(first, second, atol=1e-12, equal_nan=True)
+    return type(first) is type(second) and first == second
+
+
+def _same(ours: Piece, theirs: Piece) -> bool:
+    traits = [
+        (piece.path, piece.is_drawn, is_double_sided(piece), grip_of(piece)) for piece in (ours, theirs)
+    ]
+    return traits[0] == traits[1] and coincide(ours, theirs) and look_alike(ours, theirs)
 
 
 def _edited(broken: Package, steps: list[Step], into: Path) -> Package | None:

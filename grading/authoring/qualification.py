@@ -12,7 +12,7 @@ from grading.authoring.anatomy import Anatomy
 from grading.authoring.case import Case, Recipe
 from grading.authoring.cheats import CHEATS
 from grading.authoring.equivalents import EQUIVALENTS, rewrite
-from grading.authoring.partials import partial_repairs
+from grading.authoring.partials import mends_everything, partial_repairs
 from grading.dataset import layout, revisions, writer
 from grading.dataset.folder import Dataset
 from grading.objective.verifier import VERIFIER_VERSION, compare
@@ -112,7 +112,11 @@ def try_recipes(
             return error
         if package is None:
             return None
-        return package, try_fixture(case, recipe.name, recipe.kind, recipe.kind.expected, package)
+        outcome = try_fixture(case, recipe.name, recipe.kind, recipe.kind.expected, package)
+        suspect = recipe.kind is FixtureKind.PARTIAL and outcome.actual is Verdict.PASS
+        if suspect and mends_everything(case.anatomy.scene, read_scene(package)):
+            return None
+        return package, outcome
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     try:

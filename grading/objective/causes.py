@@ -6,7 +6,7 @@ import numpy as np
 
 from grading.objective.assembly import UNITS
 from grading.objective.comparison import Comparison
-from grading.objective.findings import Finding, Key
+from grading.objective.findings import Finding, Key, Measurement
 from grading.objective.joints import ends_of
 from grading.records.objective import Criterion, DefectFamily
 from grading.scene.arrays import transform_points
@@ -15,6 +15,7 @@ from grading.scene.measurements.parts import STATIC, Part, is_under
 _GONE = {Criterion.PRESENT, Criterion.DYNAMIC}
 _UNFILLED = {Criterion.COLLIDES, Criterion.FILLED_SPACE}
 _UNLINKED = {Criterion.PRESENT, Criterion.JOINED_PARTS, Criterion.JOINT_ENABLED, Criterion.MEMBERS}
+_UNLEADING = {Criterion.PRESENT, Criterion.JOINT_TYPE}
 _LOSSES = {
     *(*_GONE, *_UNFILLED, Criterion.VISIBLE, Criterion.SURFACE, Criterion.AREA),
     *(Criterion.COLOUR, Criterion.FINISH, Criterion.TEXTURE, Criterion.FRICTION, Criterion.DEFAULT_PRIM),
@@ -32,6 +33,7 @@ def trace_causes(comparison: Comparison, findings: Findings) -> None:
     _between_parts(comparison, failing)
     _of_joints(comparison, failing)
     _of_articulations(comparison, failing)
+    _of_lost_bodies(comparison, failing)
     _of_composition(comparison, failing)
     _of_additions(comparison, findings, failing)
     # Units are known from the parts that are in place. Deleting the rest does not put the units right.
@@ -43,6 +45,10 @@ def trace_causes(comparison: Comparison, findings: Findings) -> None:
 
 def _fails(failing: Findings, key: Key, criteria: Iterable[Criterion]) -> bool:
     return key in failing and not failing[key].failed.isdisjoint(criteria)
+
+
+def _fails_only(failing: Findings, key: Key, criteria: set[Criterion]) -> bool:
+    return key in failing and failing[key].failed <= criteria
 
 
 def _follows(finding: Finding | None, cause: Key | None) -> None:
@@ -142,9 +148,12 @@ def _of_joints(comparison: Comparison, failing: Findings) -> None:
         for path in ends[::-1]:
             _follows(failing.get(key), _loss_of(comparison, path))
             # A joint to a static collider lets its body pass through that collider.
-            colliders = failing.get(Key(path, DefectFamily.COLLIDERS))
-            if STATIC in ends and key in failing and colliders and colliders.failed == {Criterion.FILTERS}:
-                _follows(colliders, key)
+            colliders = Key(path, DefectFamily.COLLIDERS)
+            if STATIC in ends and key in failing and _fails_only(failing, colliders, {Criterion.FILTERS}):
+                _follows(failing[colliders], key)
+        if joint.mimic and _fails_only(failing, key, {Criterion.MIMIC, Criterion.WELL_FORMED}):
+            leader = Key(joint.mimic.leader, DefectFamily.JOINTS)
+            _follows(failing[key], leader if _fails(failing, leader, _UNLEADING) else None)
 
 
 def _of_articulations(comparison: Comparison, failing: Findings) -> None:
@@ -155,6 +164,10 @@ def _of_articulations(comparison: Comparison, failing: Findings) -> None:
         )
         if finding is None or Criterion.SELF_COLLISION in finding.failed:
             continue
+        # A filter that is written on an articulation holds for whichever bodies are in it.
+        for colliders in (Key(path, DefectFamily.COLLIDERS) for path in members):
+            if _fails_only(failing, colliders, {Criterion.FILTERS}):
+                _follows(failing[colliders], finding.key)
         losses = [loss for path in articulation.bodies if (loss := _loss_of(comparison, path))]
         if Criterion.PRESENT in finding.failed:
             carriers = [loss for loss in losses if is_under(articulation.path, loss.path)]
@@ -163,6 +176,26 @@ def _of_articulations(comparison: Comparison, failing: Findings) -> None:
         joints = [joint for joint in comparison.reference.joints if not members.isdisjoint(ends_of(joint))]
         keys = [Key(joint.path, DefectFamily.JOINTS) for joint in joints]
         _follows(finding, next(iter(losses + [key for key in keys if _fails(failing, key, _UNLINKED)]), None))
+
+
+def _of_lost_bodies(comparison: Comparison, failing: Findings) -> None:
+    """Filters that name one go astray, and the body above it gains the weight of its colliders."""
+    losses = [loss for path in comparison.parts if (loss := _loss_of(comparison, path))]
+    for loss in losses:
+        above = [path for path in comparison.matching.bodies if is_under(loss.path, path)]
+        if above and loss.family is DefectFamily.MASS:
+            heir = max(above, key=len)
+            mass = Key(heir, DefectFamily.MASS)
+            if _fails_only(failing, mass, _computed(comparison.parts[heir], comparison.counterparts[heir])):
+                _follows(failing[mass], loss)
+    for key, finding in failing.items():
+        if losses and key.family is DefectFamily.COLLIDERS and all(map(_is_of_a_filter, finding.failures)):
+            own = _loss_of(comparison, key.path) if key.path in comparison.parts else None
+            _follows(finding, own or (losses[0] if Criterion.WELL_FORMED in finding.failed else None))
+
+
+def _is_of_a_filter(failure: Measurement) -> bool:
+    return failure.criterion is Criterion.FILTERS or failure.label == "physics:filteredPairs"
 
 
 def _of_composition(comparison: Comparison, failing: Findings) -> None:

@@ -65,8 +65,10 @@ def add_problems(comparison: Comparison, findings: dict[Key, Finding]) -> None:
     if not any(problem.kind in _FAMILIES for problem in comparison.candidate.problems):
         return
     known_as = {Key(found.candidate_path or "", key.family): key for key, found in findings.items()}
+    # An articulation goes by its own match, even where its root is a body.
+    of_parts = [family for family in DefectFamily if family is not DefectFamily.ARTICULATION]
     for path, other in {**comparison.matching.bodies, STATIC: STATIC}.items():
-        known_as |= {Key(other, family): Key(path, family) for family in DefectFamily}
+        known_as |= {Key(other, family): Key(path, family) for family in of_parts}
     known = _faults(comparison.reference, None)
     for fault, problems in _faults(comparison.candidate, known_as).items():
         for problem in _new(problems, known.get(fault, []), owned=fault[0] is not None):

@@ -265,6 +265,8 @@ class Comparison:
     """Where the right value of something damaged can still be read."""
     lost_meshes: tuple[str, ...]
     """The original's meshes whose shape is nowhere in the copy."""
+    lost_mappings: tuple[str, ...]
+    """Those whose texture coordinates are."""
     original_files: tuple[str, ...]
     """The files that the original's root layer needs."""
     copy_files: tuple[str, ...]

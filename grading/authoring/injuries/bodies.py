@@ -104,15 +104,13 @@ def collision_off(anatomy: Anatomy, _random: Random) -> Injuries:
 
 
 def coarse_collider(anatomy: Anatomy, _random: Random) -> Injuries:
-    """A bounding sphere, for a mesh that is most of its part's colliders and fills little of one."""
-    for part, bounds in _solid_parts(anatomy):
+    """A bounding sphere, for a mesh that is most of its part and fills little of one."""
+    for part in anatomy.parts.values():
         for collider in part.colliders:
-            if collider.mesh.shape or collider.size_m < bounds.diagonal / 2:
+            if collider.mesh.shape or collider.envelope == "boundingSphere":
                 continue
-            if (
-                solid_of(collider.mesh).moved(collider.world_from_local).amount
-                < collider.bounds.size.max() ** 3 / 4
-            ):
+            volume_m3 = solid_of(collider.mesh).moved(collider.world_from_local).amount
+            if collider.size_m > part.size_m / 2 and volume_m3 < collider.bounds.size.max() ** 3 / 4:
                 step = SetValue(
                     collider.path, "physics:approximation", "boundingSphere", "PhysicsMeshCollisionAPI"
                 )

@@ -6,6 +6,7 @@ from grading.authoring.anatomy import Anatomy, only_drawn
 from grading.authoring.injuries.injury import EVERYTHING, Aspect, Injuries, Injury
 from grading.authoring.injuries.surfaces import with_nested
 from grading.scene.measurements.parts import STATIC
+from grading.scene.measurements.pieces import pieces_in_same_box
 from grading.usd.steps import Deactivate, MislayShape, SetStage
 
 
@@ -33,6 +34,9 @@ def broken_reference(anatomy: Anatomy, _random: Random) -> Injuries:
         shapes = [
             visual for visual in only_drawn(part) if visual.path != part.path and "[" not in visual.path
         ]
+        # The loss of a shape that another repeats would not show.
+        twins = pieces_in_same_box(shapes, part.visuals)
+        shapes = [shape for shape, same in zip(shapes, twins, strict=True) if len(same) == 1]
         if shapes:
             largest = max(shapes, key=lambda visual: visual.shell.amount)
             yield Injury([part.path], EVERYTHING, [MislayShape(largest.path)])

@@ -135,7 +135,7 @@ def rigid_motions(ours: Part, theirs: Part, slack_m: float) -> Iterator[Matrix]:
     start, end = ours.shells[0], theirs.shells[0]
     if start is None or end is None:
         return
-    turns = [np.eye(3)]
+    turns: list[Floats] = [np.eye(3)]
     if ours.visuals[0].mesh.points.shape == theirs.visuals[0].mesh.points.shape:
         turns.append(_best_turn(ours.visuals[0].points, theirs.visuals[0].points))
     axes = np.linalg.eigh(start.spread)[1], np.linalg.eigh(end.spread)[1]

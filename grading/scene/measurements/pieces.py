@@ -103,7 +103,8 @@ class Piece:
 def area_vectors(corners: Floats) -> Floats:
     """Each triangle's normal, as long as its area."""
     (a, b, c), (d, e, f) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
-    return np.array([b * f - c * e, c * d - a * f, a * e - b * d]).T / 2  # np.cross takes twice as long.
+    crossed: Floats = np.array([b * f - c * e, c * d - a * f, a * e - b * d])  # np.cross takes twice as long.
+    return crossed.T / 2
 
 
 def convex_hull(mesh: Mesh) -> Mesh:

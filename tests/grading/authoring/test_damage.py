@@ -5,12 +5,15 @@ import sys
 import pytest
 
 from grading.authoring.damage import DAMAGE_KINDS, Damage, InapplicableDamageError, damage_package
+from grading.authoring.equivalents import rewrite_package
+from grading.authoring.partials import mends_everything
 from grading.dataset.cache import Cache
 from grading.objective.verifier import derive_requirements
 from grading.records.errors import BadInputError
 from grading.records.package import Package
 from grading.usd.scenes import read_scene
 from tests.cabinet import write_cabinet
+from tests.toolbox import write_toolbox
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +95,41 @@ def test_a_kind_that_the_asset_has_no_place_for_says_what_it_needs(tmp_path):
 def test_kinds_that_would_mask_each_other_are_refused(damaged):
     with pytest.raises(InapplicableDamageError, match="weak_drive has no place left"):
         damaged("weak_drive", "weak_drive")
+
+
+FILTERED = (
+    ('["PhysicsArticulationRootAPI"]', '["PhysicsArticulationRootAPI", "PhysicsFilteredPairsAPI"]'),
+    ("    float3[] extentsHint", "rel physics:filteredPairs = </Toolbox/Lid>\nfloat3[] extentsHint"),
+    ("float physics:mass = 0.8", ""),
+)
+
+
+@pytest.mark.parametrize(
+    ("edit", "path"),
+    [
+        (('"PhysicsArticulationRootAPI", ', ""), "/Toolbox"),
+        (('"Lid" (', '"Lid" (active = false\n'), "/Toolbox/Lid"),
+        (('"Lid" (prepend apiSchemas = ["PhysicsRigidBodyAPI", ', '"Lid" (apiSchemas = ['), "/Toolbox/Lid"),
+        (
+            ('"Latch" (prepend apiSchemas = ["PhysicsRigidBodyAPI", ', '"Latch" (apiSchemas = ['),
+            "/Toolbox/Tray/Latch",
+        ),
+        (
+            ('"Lid" (prepend apiSchemas = [', '"Lid" (apiSchemas = ["PhysicsArticulationRootAPI", '),
+            "/Toolbox/Lid",
+        ),
+        (('"Slide"\n', '"Slide" (active = false)\n'), "/Toolbox/Slide"),
+    ],
+)
+def test_one_mistake_is_one_defect_whatever_follows_from_it(tmp_path, edit, path):
+    intact, broken = (
+        read_scene(Package.in_folder(write_toolbox(tmp_path / name, *edits), "toolbox.usda"))
+        for name, edits in (("intact", FILTERED), ("broken", (*FILTERED, edit)))
+    )
+    assert [defect.path for defect in derive_requirements(intact, broken).defects] == [path]
+
+
+def test_only_the_very_same_asset_counts_as_wholly_mended(damaged, toolbox, toolbox_scene, tmp_path):
+    assert mends_everything(toolbox_scene, read_scene(rewrite_package(toolbox, ["flattened"], tmp_path)))
+    for kind in ("wrong_limits", "shifted_centre", "wrong_colour", "no_friction"):
+        assert not mends_everything(toolbox_scene, read_scene(damaged(kind))), kind

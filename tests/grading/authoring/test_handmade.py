@@ -1,4 +1,7 @@
+import re
 import shutil
+from contextlib import nullcontext
+from itertools import product
 
 import pytest
 
@@ -54,6 +57,12 @@ def test_a_backup_is_left_out(accept, toolbox, tmp_path):
         (("physics:mass = 0.8", "physics:mass = 80  # was 0.8"), "a comment in parts/content", "was 0.8"),
         (("lowerLimit = -103.7", "lowerLimit = -20"), "the twin attribute", "103.7"),
         (("double size = 1", "double size = 0.6"), "the stale", "0.5, -0.5"),
+        (("    float3[] extentsHint", 'over "Slide" {\nrel physics:body0 = <../Lid>\n}\nfloat3[] extentsHint'),
+         "an override of /Toolbox/Slide", "over "),
+        (('"Tray" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"])\n    {',
+          '"Tray" (prepend apiSchemas = ["PhysicsRigidBodyAPI"]\nprepend variantSets = "state")\n{\n'
+          'variantSet "state" = {\n"good" (prepend apiSchemas = ["PhysicsMassAPI"]) {\n}\n}'),
+         "a variant of /Toolbox/Tray", "good"),
     ],
 )  # fmt: skip
 def test_a_copy_that_gives_the_answer_away_is_flattened(
@@ -92,3 +101,33 @@ def test_a_mesh_whose_points_were_stretched_can_be_stretched_back(accept, tmp_pa
     )
     package, _ = accept(write_toolbox(tmp_path / "copy", stretched, ("(-1, -1, 1),", "(-1, -1, 7),")))
     assert package.root == "toolbox.usda"
+
+
+def test_lost_texture_coordinates_are_refused(accept, tmp_path):
+    folder = write_toolbox(tmp_path / "copy")
+    shell = folder / "parts/shell.usda"
+    shell.write_text(re.sub(r"texCoord2f.*\n.*", "", shell.read_text()))
+    with pytest.raises(BadInputError, match="the texture coordinates of /Toolbox/Lid/Shell/Block"):
+        accept(folder)
+
+
+@pytest.mark.parametrize(("peak", "is_fair"), [(1.01, True), (3, False)])
+def test_a_deleted_collider_is_fair_if_the_box_in_the_brief_can_stand_for_it(tmp_path, peak, is_fair):
+    corners = [*product((-1, 1), repeat=3), (0, 0, peak)]
+    collider = f"""
+        def Mesh "Hull" (prepend apiSchemas = ["PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]) {{
+            point3f[] points = {corners}
+            int[] faceVertexCounts = [3, 3, 3]
+            int[] faceVertexIndices = [0, 1, 2, 3, 4, 5, 6, 7, 8]
+            uniform token physics:approximation = "convexHull"
+            uniform token purpose = "guide"
+            double3 xformOp:translate = (0, 0, 30)
+            float3 xformOp:scale = (5, 5, 5)
+            uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:scale"]
+        }}"""
+    source, copy = (
+        Package.in_folder(write_toolbox(tmp_path / name, ("mass = 6", f"mass = 6{added}")), "toolbox.usda")
+        for name, added in (("source", collider), ("copy", ""))
+    )
+    with nullcontext() if is_fair else pytest.raises(BadInputError, match="the mesh /Toolbox/Case/Hull"):
+        assert accept_copy(source, copy, tmp_path / "accepted", NO_CACHE).package == copy

@@ -15,7 +15,8 @@ from grading.usd.formats import is_layer
 from grading.usd.steps import LIMIT_TWINS, Comparison
 
 _SHAPE = r"points|size|radius|height"
-_BOX_CORNERS = 8
+_MAPPING = r"primvars:(?i:st|uv)\w*"
+_BOX_CORNERS, _SQUARE_CORNERS = 8, 4
 _COMMENT = re.compile(rb'^[^"@#\n]*(#(?!usda ).*)$', re.MULTILINE)
 
 
@@ -24,10 +25,12 @@ def compare_copy(original: Package, copy: Package) -> Comparison:
     traces = [*_comments(original, copy)]
     for right in intact.stage.Traverse(Usd.TraverseInstanceProxies()):
         if prim := damaged.stage.GetPrimAtPath(right.GetPath()):
-            traces += _traces_on(prim, right)
+            traces += [*_added_opinions(prim, right), *_traces_on(prim, right)]
+    layers = _every_layer(damaged, copy)
     return Comparison(
-        traces=tuple(dict.fromkeys(traces)),
-        lost_meshes=tuple(_lost_meshes(intact, damaged, copy)),
+        traces=tuple(dict.fromkeys(reversed(traces))),  # The deepest prims say the most.
+        lost_meshes=tuple(_lost_arrays(intact, layers, "points", _BOX_CORNERS)),
+        lost_mappings=tuple(_lost_arrays(intact, layers, _MAPPING, _SQUARE_CORNERS)),
         original_files=tuple(sorted(intact.scan.files)),
         copy_files=tuple(sorted(damaged.scan.files)),
     )
@@ -51,6 +54,14 @@ def _comments(original: Package, copy: Package) -> Iterator[str]:
 def _comments_in(package: Package, path: str) -> set[bytes]:
     data = (package.folder / path).read_bytes()
     return {comment.strip() for comment in _COMMENT.findall(data)} if data.startswith(b"#usda") else set()
+
+
+def _added_opinions(prim: Usd.Prim, right: Usd.Prim) -> Iterator[str]:
+    """Damage that is laid over the asset shows where it is, and leaves what was right beneath it."""
+    if set(prim.GetVariantSets().GetNames()) - set(right.GetVariantSets().GetNames()):
+        yield f"a variant of {prim.GetPath()}"
+    if len(prim.GetPrimStack()) > len(right.GetPrimStack()):
+        yield f"an override of {prim.GetPath()}"
 
 
 def _traces_on(prim: Usd.Prim, right: Usd.Prim) -> Iterator[str]:
@@ -85,26 +96,35 @@ def _plain(value: object) -> object:
     return value.path if isinstance(value, Sdf.AssetPath) else value
 
 
-def _lost_meshes(intact: OpenStage, damaged: OpenStage, copy: Package) -> Iterator[str]:
-    """A mesh may survive in any layer, used or not, and in any place, size or order."""
-    layers = [scanned.layer for scanned in damaged.scan.layers.values()]
+def _every_layer(damaged: OpenStage, copy: Package) -> list[Sdf.Layer]:
+    """Used or not."""
     unused = [file.path for file in copy.files if is_layer(file.path) and file.path not in damaged.scan.files]
-    layers += filter(None, map(_open_if_possible, (str(copy.folder / path) for path in unused)))
-    arrays = [_points_of(layer, spec) for layer in layers for spec in prim_specs(layer.pseudoRoot)]
-    survivors = [points for points in arrays if len(points)]
+    opened = map(_open_if_possible, (str(copy.folder / path) for path in unused))
+    return [*(scanned.layer for scanned in damaged.scan.layers.values()), *filter(None, opened)]
+
+
+def _lost_arrays(intact: OpenStage, layers: list[Sdf.Layer], pattern: str, guessable: int) -> Iterator[str]:
+    """Meshes with an array of such a name that survives in no layer, in any place, size or order.
+
+    One of no more than `guessable` distinct points can be made again.
+    """
+    survivors = [
+        points
+        for layer in layers
+        for spec in prim_specs(layer.pseudoRoot)
+        for attribute in spec.attributes
+        if re.fullmatch(pattern, attribute.name) and len(points := _points_of(attribute))
+    ]
     exact = {points.tobytes() for points in survivors}
     forms: list[Floats] = []
     for prim in intact.stage.Traverse(Usd.TraverseInstanceProxies()):
-        values = UsdGeom.Mesh(prim).GetPointsAttr().Get(FIRST_FRAME) if prim.IsA(UsdGeom.Mesh) else None
-        if not values or np.array(values).tobytes() in exact:
-            continue
-        forms = forms or [_form(points) for points in survivors]
-        form = _form(np.array(values))
-        alike = (
-            len(other) == len(form) and np.allclose(other, form, rtol=0.01, atol=1e-6) for other in forms
-        )
-        if len(form) > _BOX_CORNERS and not any(alike):
-            yield prim.GetPath().pathString
+        for attribute in matching(prim, pattern) if prim.IsA(UsdGeom.Mesh) else ():
+            points = _as_points(attribute.Get(FIRST_FRAME))
+            if len(points) and points.tobytes() not in exact:
+                forms = forms or list(map(_form, survivors))
+                form = _form(points)
+                if len(form) > guessable and not any(_are_alike(form, other) for other in forms):
+                    yield prim.GetPath().pathString
 
 
 def _open_if_possible(path: str) -> Sdf.Layer | None:
@@ -114,11 +134,19 @@ def _open_if_possible(path: str) -> Sdf.Layer | None:
         return None
 
 
-def _points_of(layer: Sdf.Layer, spec: Sdf.PrimSpec) -> Floats:
-    attribute = spec.attributes.get("points")
-    times = layer.ListTimeSamplesForPath(attribute.path) if attribute else ()
-    points = attribute and (layer.QueryTimeSample(attribute.path, times[0]) if times else attribute.default)
-    return np.array(points if isinstance(points, Vt.Vec3fArray) else np.empty((0, 3)))
+def _points_of(attribute: Sdf.AttributeSpec) -> Floats:
+    times = attribute.layer.ListTimeSamplesForPath(attribute.path)
+    return _as_points(
+        attribute.layer.QueryTimeSample(attribute.path, times[0]) if times else attribute.default
+    )
+
+
+def _as_points(value: object) -> Floats:
+    return np.array(value if isinstance(value, Vt.Vec3fArray | Vt.Vec2fArray) else np.empty((0, 3)))
+
+
+def _are_alike(form: Floats, other: Floats) -> bool:
+    return len(other) == len(form) and np.allclose(other, form, rtol=0.01, atol=1e-6)
 
 
 def _form(points: Floats) -> Floats:
