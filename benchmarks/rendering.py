@@ -34,8 +34,8 @@ from grading.render.quality import STANDARD
 from grading.render.shots import LAMPS, Film, Shot
 from grading.scene.model import Scene
 from grading.usd.scenes import read_scene
-from grading.visual.exhibits import repair_exhibits
-from grading.visual.staging import place_cameras, shots_of
+from grading.visual.exhibits import repair_exhibits, task_cameras
+from grading.visual.staging import shots_of
 
 SCRIPT = Path(__file__).parent / "peer_scripts" / "blender_render.py"
 FILM = Film(STANDARD.frame_size, STANDARD.samples)
@@ -60,7 +60,7 @@ def takes_of(submission: Submission) -> Iterator[Take]:
     """The frames of one report: the reference's, the candidate's, and the broken input's sweep."""
     assert submission.reference is not None
     reference = read_scene(submission.reference, submission.cache)
-    cameras = place_cameras(reference)
+    cameras = task_cameras(submission, reference)
     skipped = [(submission.reference, 0), (submission.candidate, 0), (submission.broken, len(cameras.stills))]
     for package, first in skipped:
         try:

@@ -25,7 +25,7 @@ class Filmstrip(Record):
     frames: tuple[Frame, ...]
     """With several views, all of one view's frames come before the next one's."""
     views: int = Field(default=1, ge=1)
-    """How many cameras it took to show every moving part."""
+    """How many cameras it took to show every moving part, close-ups of small damaged ones included."""
     rendered_by_us: bool
     """False for a mechanism task's frames, which nothing ties to the program that came with them."""
     sampled_from: int | None = None

@@ -16,8 +16,8 @@ LAMPS = (
 )
 """Each lamp's position in the camera's space, and the irradiance that it gives at the subject."""
 
-BACKDROP_SRGB = (186, 190, 196)
-"""Behind an opaque frame: a grey against which both black and white objects show."""
+BACKDROP_SRGB = (146, 170, 196)
+"""Behind an opaque frame: a muted blue, since most assets are white, grey or black."""
 
 
 @dataclass(frozen=True, eq=False)

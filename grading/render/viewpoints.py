@@ -50,6 +50,20 @@ def sweep_views(survey: Survey, poses: Sequence[Pose], moving: Sequence[str]) ->
     return chosen or [front(survey, moving)]
 
 
+def close_view(survey: Survey, poses: Sequence[Pose], body: str) -> Direction | None:
+    """Where one body is in view and moves across the frame, not towards the camera. None if it is hidden."""
+    directions = _EYE_LEVEL + _STEEP
+    columns = _columns(survey, [body])
+    seen = np.array([survey.coverage(pose, directions)[:, columns].sum(axis=1) for pose in poses])
+    if not seen.any():
+        return None
+    part = survey.of([body])
+    steps = np.diff([part.outline([pose]) for pose in poses], axis=0)
+    across = np.array([np.linalg.norm(steps @ one.axes[:2].T, axis=2).sum() for one in directions])
+    merit = np.sqrt(seen).mean(axis=0) * (across / across.max() if across.any() else 1)
+    return directions[int(np.argmax(merit * _HABIT))]
+
+
 def _columns(survey: Survey, bodies: Sequence[str]) -> list[int]:
     wanted = set(bodies)
     return [column for column, body in enumerate(survey.bodies) if body in wanted]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from grading.dataset.cache import Cache
 from grading.dataset.submissions import Evidence, Submission
@@ -10,6 +11,7 @@ from grading.records.base import Artifact
 from grading.records.digests import canonical_hash
 from grading.records.errors import PackageError
 from grading.records.mechanisms import Rubric
+from grading.records.objective import RepairRequirements
 from grading.records.package import Package
 from grading.records.visual import Filmstrip, Frame, Still
 from grading.render.comparisons import differences, sheet
@@ -43,8 +45,7 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
     assert submission.reference is not None
     cache, quality = submission.cache, current_quality()
     reference = read_scene(submission.reference, cache)
-    key = canonical_hash([EVIDENCE_VERSION, renderer_digest(), submission.reference.digest])
-    cameras = cache.fetch("cameras", key, Cameras, lambda: place_cameras(reference))
+    cameras = task_cameras(submission, reference)
     stills, sweep = slice(len(cameras.stills)), slice(len(cameras.stills), None)
 
     def frames_of(scene: Scene, wanted: slice) -> list[bytes]:
@@ -52,7 +53,7 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
         return render_frames(scene, shots, Film(quality.frame_size, quality.samples), cache)
 
     expected = frames_of(reference, slice(None))
-    exhibits = Exhibits(_sweep_film(expected[sweep], evidence), unreadable=submission.unreadable)
+    exhibits = Exhibits(_sweep_film(cameras, expected[sweep], evidence), unreadable=submission.unreadable)
     if exhibits.unreadable:
         return exhibits
     try:
@@ -66,10 +67,18 @@ def repair_exhibits(submission: Submission, evidence: Evidence) -> Exhibits:
     panels = _most_telling(damaged, found[sweep], expected[sweep], cache)
     return replace(
         exhibits,
-        candidate_film=_sweep_film(found[sweep], evidence),
+        candidate_film=_sweep_film(cameras, found[sweep], evidence),
         stills=_stills(cameras, list(zip(expected[stills], found[stills], strict=True)), cache, evidence),
         thumbnail=evidence.keep(sheet(panels, len(panels), quality.frame_size * 2 // 3, cache), ".png"),
     )
+
+
+def task_cameras(submission: Submission, reference: Scene) -> Cameras:
+    requirements = submission.verifier.requirements
+    assert isinstance(requirements, RepairRequirements)
+    key = canonical_hash([EVIDENCE_VERSION, renderer_digest(), submission.task.task_revision])
+    place = partial(place_cameras, reference, requirements.defects)
+    return submission.cache.fetch("cameras", key, Cameras, place)
 
 
 def mechanism_exhibits(submission: Submission, rubric: Rubric, evidence: Evidence) -> Exhibits:
@@ -122,9 +131,9 @@ def _most_telling(
     return [damaged[moment], found[moment], expected[moment]]
 
 
-def _sweep_film(pngs: Sequence[bytes], evidence: Evidence) -> Filmstrip:
-    views = len(pngs) // len(SHARES)
-    prefixes = [f"Camera {view + 1}, " if views > 1 else "" for view in range(views)]
+def _sweep_film(cameras: Cameras, pngs: Sequence[bytes], evidence: Evidence) -> Filmstrip:
+    views = len(cameras.sweeps)
+    prefixes = [f"{view.name}, " if views > 1 else "" for view in cameras.sweeps]
     captions = [f"{prefix}{share:.0%} of the range" for prefix in prefixes for share in SHARES]
     return Filmstrip(frames=_kept(pngs, captions, evidence), views=views, rendered_by_us=True)
 

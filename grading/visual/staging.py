@@ -1,20 +1,23 @@
-"""The cameras of a repair task, which come from its reference alone, and the poses of a joint sweep."""
+"""The cameras of a repair task, which no candidate can move, and the poses of a joint sweep."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from grading.records.mechanisms import Rubric
+from grading.records.objective import Defect
 from grading.render.cameras import Camera, Direction, framing
 from grading.render.shots import Pose, Shot
-from grading.render.survey import survey
-from grading.render.viewpoints import front, sweep_views
+from grading.render.survey import Survey, survey
+from grading.render.viewpoints import close_view, front, sweep_views
 from grading.scene.arrays import Floats
 from grading.scene.kinematics import build_mechanism, joint_tree
 from grading.scene.matching import match_parts
 from grading.scene.model import Scene
 from grading.scene.sweeps import sweep_joints, swept_pose
+from grading.visual.focus import Focus, foci
 from grading.visual.rubrics import FRAME_COUNTS
 
 SHARES = np.linspace(0, 1, FRAME_COUNTS[Rubric.MECHANISM]).tolist()
@@ -26,35 +29,79 @@ _FILL = 0.84
 """Leaves room for a part that has strayed."""
 _SURROUNDINGS = 1.0
 """How much is shown on each side of the moving parts at most, as a multiple of the space that they sweep."""
+_LEAST_CLOSE_FILL = 0.45
+_LEAST_MAGNIFICATION = 2.0
+_MOST_CLOSE_UPS = 2
+"""Each adds twelve frames to what a judge is paid to look at."""
+
+
+@dataclass(frozen=True)
+class View:
+    """One camera's sweep."""
+
+    name: str
+    camera: Camera
+    held_joints: tuple[str, ...] = ()
+    """The reference's joints that stay as authored, so that a close-up's subject stays in its frame."""
 
 
 @dataclass(frozen=True)
 class Cameras:
     stills: dict[str, Camera]
-    sweeps: list[Camera]
+    sweeps: list[View]
 
 
-def place_cameras(reference: Scene) -> Cameras:
+def place_cameras(reference: Scene, defects: Sequence[Defect]) -> Cameras:
     surfaces, poses = survey(reference), _sweep(reference)
     moving = [body for body in poses[0] if not all(np.allclose(pose[body], poses[0][body]) for pose in poses)]
     facing_deg = front(surfaces, moving).azimuth_deg
     at_rest, swept = surfaces.outline([{}]), surfaces.outline(poses)
     if (parts := surfaces.of(set(moving))).bodies:
         swept = _near(parts.outline(poses), swept)
+    wide = [framing(swept, direction, _FILL) for direction in sweep_views(surfaces, poses, moving)]
+    close = _close_ups(reference, surfaces, foci(reference, defects), wide[0])
     return Cameras(
         stills={
             view: framing(at_rest, Direction(facing_deg + turn_deg, elevation_deg), _FILL)
             for view, (turn_deg, elevation_deg) in _STILLS.items()
         },
-        sweeps=[framing(swept, direction, _FILL) for direction in sweep_views(surfaces, poses, moving)],
+        sweeps=[*(View(f"Camera {number}", camera) for number, camera in enumerate(wide, 1)), *close],
     )
 
 
 def shots_of(scene: Scene, reference: Scene, cameras: Cameras) -> list[Shot]:
     """The stills, then each camera's sweep of the scene's own joints."""
-    poses = _sweep(scene, () if scene is reference else _held_like(reference, scene))
+    roots, holds = _floating_roots(reference), {view.held_joints for view in cameras.sweeps}
+    partners = {path: path for path in (*roots, *(joint for held in holds for joint in held))}
+    if partners and scene is not reference:  # The same parts must hold still, whatever they are now called.
+        matching = match_parts(reference, scene)
+        partners = matching.bodies | matching.joints
+
+    def here(paths: Sequence[str]) -> list[str]:
+        return [partners[path] for path in paths if path in partners]
+
+    poses = {held: _sweep(scene, here(roots), here(held)) for held in holds}
     stills = [Shot(camera) for camera in cameras.stills.values()]
-    return stills + [Shot(camera, pose) for camera in cameras.sweeps for pose in poses]
+    return stills + [Shot(view.camera, pose) for view in cameras.sweeps for pose in poses[view.held_joints]]
+
+
+def _close_ups(reference: Scene, surfaces: Survey, damaged: Iterator[Focus], wide: Camera) -> list[View]:
+    """Of damaged parts that are too small to judge in the wide view, such as a finger on an arm."""
+    views: list[View] = []
+    for focus in damaged:
+        poses = _sweep(reference, held_joints=focus.held_joints)
+        if (direction := close_view(surfaces, poses, focus.body)) is None:
+            continue
+        subject = surfaces.of([focus.body]).outline(poses)
+        magnification = wide.distance_m / framing(subject, direction, _FILL).distance_m
+        if magnification >= _LEAST_MAGNIFICATION:
+            # The smaller the part, the more of its surroundings it takes to tell what it is.
+            fill = max(_LEAST_CLOSE_FILL, _FILL * math.sqrt(_LEAST_MAGNIFICATION / magnification))
+            camera = framing(subject, direction, fill)
+            views.append(View(f"Close-up {len(views) + 1}", camera, focus.held_joints))
+        if len(views) == _MOST_CLOSE_UPS:
+            break
+    return views
 
 
 def _near(motion: Floats, everything: Floats) -> Floats:
@@ -63,7 +110,7 @@ def _near(motion: Floats, everything: Floats) -> Floats:
     return everything.clip(motion.min(axis=0) - reach_m, motion.max(axis=0) + reach_m)
 
 
-def _sweep(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
+def _sweep(scene: Scene, roots: Sequence[str] = (), held_joints: Collection[str] = ()) -> list[Pose]:
     """The first half is as authored, and the second with each joint's frames pulled together, as simulated.
 
     The two are the same unless frames disagree. Then a displaced part shows only in the first, and an anchor
@@ -73,15 +120,13 @@ def _sweep(scene: Scene, roots: Sequence[str] = ()) -> list[Pose]:
     poses: list[Pose] = []
     for assembled, shares in ((False, SHARES[:middle]), (True, SHARES[middle:])):
         mechanism = build_mechanism(scene, assembled=assembled, roots=roots)
-        sweeps = sweep_joints(mechanism)
+        sweeps = [sweep for sweep in sweep_joints(mechanism) if sweep.driver.joint.path not in held_joints]
         poses += [swept_pose(mechanism, dict.fromkeys(sweeps, share)) for share in shares]
     return poses
 
 
-def _held_like(reference: Scene, other: Scene) -> list[str]:
-    """Where an asset floats free, the same part must hold still in both, whatever it is now called."""
-    links = [link for link in joint_tree(reference) if not link.closes_loop]
+def _floating_roots(scene: Scene) -> list[str]:
+    """The body that holds still in each assembly that nothing fixes to the world."""
+    links = [link for link in joint_tree(scene) if not link.closes_loop]
     carried = {link.child for link in links}
-    held = [link.parent for link in links if link.parent and link.parent not in carried]
-    partners = match_parts(reference, other).bodies if held else {}
-    return [partners[body] for body in held if body in partners]
+    return [link.parent for link in links if link.parent and link.parent not in carried]

@@ -15,11 +15,25 @@ from grading.records.tasks import Listing
 from grading.render.shots import BACKDROP_SRGB
 from grading.usd.scenes import read_scene
 from grading.visual.grader import grade
-from grading.visual.staging import place_cameras
+from grading.visual.staging import place_cameras, shots_of
 from tests.cabinet import cabinet_usda
 from tests.footage import images_in, judge, says
 
 DISPLACED = cabinet_usda().replace("(0, -0.215, 0.2)", "(0.2, -0.215, 0.2)")
+LATCH = """
+def Cube "Latch" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) {
+    double size = 0.03
+    double3 xformOp:translate = (0.15, -0.24, 0.2)
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+}
+def PhysicsPrismaticJoint "Bolt" {
+    rel physics:body0 = </Cabinet/Door>
+    rel physics:body1 = </Latch>
+    point3f physics:localPos0 = (0.15, -0.025, 0)
+    float physics:lowerLimit = 0
+    float physics:upperLimit = 0.03
+}
+"""
 OWN_CAMERA_AND_LIGHT = """
 def Camera "Flattering" {
     float focalLength = 5
@@ -96,8 +110,23 @@ def test_a_part_that_the_first_camera_cannot_see_gets_a_second(package):
     scene = read_scene(
         package(inside_back.replace("lowerLimit = -0.3", "lowerLimit = -0.005").replace("-110", "-5"))
     )
-    first, second = (camera.position_m[2] for camera in place_cameras(scene).sweeps)
+    first, second = (view.camera.position_m[2] for view in place_cameras(scene, ()).sweeps)
     assert first * second < 0
+
+
+def test_small_damage_gets_a_close_up_with_what_carries_it_held_still(package):
+    healthy = cabinet_usda() + LATCH
+    reference, broken = (
+        read_scene(package(text)) for text in (healthy, healthy.replace("= 0.03\n}", "= 0.01\n}"))
+    )
+    cameras = place_cameras(reference, derive_requirements(reference, broken).defects)
+    wide, close = cameras.sweeps[0], cameras.sweeps[-1]
+    assert close.name == "Close-up 1" and close.camera.distance_m < wide.camera.distance_m / 4
+    renamed = read_scene(package(healthy.replace("Hinge", "Pivot")))
+    last = shots_of(renamed, reference, cameras)[-1].pose
+    assert last["/Cabinet/Door"] == pytest.approx(np.eye(4), abs=1e-6)
+    travel_m = [np.linalg.norm(last[body][:3, 3]) for body in ("/Latch", "/Cabinet/Drawer")]
+    assert travel_m == pytest.approx([0.03, 0.3], abs=1e-6)
 
 
 @pytest.mark.parametrize(
