@@ -84,6 +84,8 @@ def _endpoint(arguments: Namespace, access: Access) -> Endpoint:
         if (price := getattr(arguments, f"{kind}_price")) is not None
     }
     prices = {**dict(access.prices or {}), **given}
+    if prices and not {"input", "output"} <= prices.keys():
+        raise BadInputError("Give both --input-price and --output-price.")
     endpoint = Endpoint(url, prices=checked(Prices, prices, "The prices") if prices else None)
     key = os.environ.get("SIMREPAIR_ACTOR_API_KEY")
     # OPENAI_API_KEY is often set for other tools, so it goes only to the endpoint that it belongs with.

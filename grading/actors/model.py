@@ -1,70 +1,38 @@
 """A model at an OpenAI-compatible endpoint, as an actor."""
 
-import base64
 import json
+import re
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated, Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
-import msgspec
 import openai
-from msgspec import Meta, Struct
 
 from grading.actors.config_files import Prices
 from grading.actors.session import Call, Ending, Session
 from grading.actors.tools import ToolResult, tool_definitions
-from grading.records.atif import Document, Dollars, Metrics, Part, parts_of, strict_json
+from grading.records.atif import Document, Metrics, strict_json
 from grading.records.configs import ModelConfig
 from grading.records.episodes import EpisodeStatus
 from grading.records.errors import BadInputError
-from grading.records.secrets import REDACTED, without_secrets
+from grading.records.secrets import without_secrets
+from grading.visual.chat import complete, content_part, open_client, quote, refusal
+from grading.visual.completions import Completion, Message, NoCompletionError, UpstreamError, Usage
+
+UPSTREAM_PAUSES_S = (1, 2, 4, 8, 8)
+"""Before each retry of a failure that comes under HTTP 200, which the SDK does not see."""
 
 _REMINDER = "You called no tool. Go on with the tools, or call `submit` if the repair is done."
+_CUT_OFF = "Your reply was cut off at its limit of tokens."
 _OURS = frozenset({"model", "messages", "tools", "stream", "n"})
 _WRONG_FOR_EVERY_TASK = frozenset({401, 402, 403, 404, 405})
-_SHORTEST_KEY = 8
-_CONTEXT_FULL = ("context_length_exceeded", "maximum context length", "prompt is too long", "context size")
-
-_Count = Annotated[int, Meta(ge=0, le=10**9)]
-
-
-class _Function(Struct):
-    name: str
-    arguments: Any = None
-
-
-class _ToolCall(Struct):
-    function: _Function
-    id: str | None = None
-
-
-class _Message(Struct):
-    content: str | list[Part] | None = None
-    refusal: str | None = None
-    reasoning_content: str | None = None
-    reasoning: Any = None
-    tool_calls: list[_ToolCall] | None = None
-
-
-class _Choice(Struct):
-    message: Document
-
-
-class _PromptDetails(Struct):
-    cached_tokens: _Count | None = None
-
-
-class _Usage(Struct):
-    prompt_tokens: _Count | None = None
-    completion_tokens: _Count | None = None
-    prompt_tokens_details: _PromptDetails | None = None
-    cost: Dollars | Document | None = None
-
-
-class _Completion(Struct):
-    choices: Annotated[list[_Choice], Meta(min_length=1)]
-    usage: _Usage | None = None
+_CONTEXT_FULL = re.compile(
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|input token count|prompt length",
+    re.IGNORECASE,
+)
+_TAKES_NO_IMAGES = re.compile(r"image|\bvision|multi-?modal", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,15 +62,8 @@ class ModelActor:
     def __init__(self, endpoint: Endpoint, config: ModelConfig) -> None:
         self._endpoint = endpoint
         self._request = {"model": config.model, "tools": tool_definitions(config.tools), **_settings(config)}
-        address = urlsplit(endpoint.base_url)
-        self._client = openai.OpenAI(
-            base_url=address._replace(query="").geturl(),
-            default_query=dict(parse_qsl(address.query)),
-            api_key=endpoint.api_key or "none",  # Given none, the client would send OPENAI_API_KEY.
-            max_retries=5,
-            timeout=openai.Timeout(3600, connect=20),
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        )
+        timeout = openai.Timeout(3600, connect=20)
+        self._client = open_client(endpoint.base_url, endpoint.api_key, timeout, len(UPSTREAM_PAUSES_S))
 
     def __call__(self, session: Session) -> None:
         messages: list[Document] = [
@@ -111,52 +72,49 @@ class ModelActor:
         ]
         reminded = False
         while True:
-            completion, said = session.ask(partial(self._complete, messages))
+            completion = session.ask(partial(self._reply_to, messages))
+            said, cut_off = completion.message, completion.finish_reason == "length"
             calls = _calls(said, turn=len(messages))
-            results = session.turn(
-                "".join(part.text or "" for part in parts_of(said.content or said.refusal)),
-                calls,
-                reasoning=said.reasoning_content
-                or (said.reasoning if isinstance(said.reasoning, str) else None),
-                metrics=_metrics(completion.usage or _Usage(), self._endpoint.prices),
-            )
-            messages += [_echo(completion.choices[0].message, calls), *_answers(calls, results)]
+            metrics = _metrics(completion.usage, self._endpoint.prices)
+            results = session.turn(said.text, calls, reasoning=said.thoughts, metrics=metrics)
+            messages += [_echo(completion.as_sent, calls), *_answers(calls, results)]
             if not calls:
+                if reminded and cut_off:
+                    raise Ending(EpisodeStatus.COMPLETED, "Its last reply was cut off at the token limit.")
                 if reminded:
                     return
-                session.remind(_REMINDER)
-                messages.append(_user(_REMINDER, []))
+                reminder = f"{_CUT_OFF} {_REMINDER}" if cut_off else _REMINDER
+                session.remind(reminder)
+                messages.append(_user(reminder, []))
             reminded = not calls
 
-    def _complete(self, messages: list[Document]) -> tuple[_Completion, _Message]:
+    def _reply_to(self, messages: list[Document]) -> Completion:
+        request = {**self._request, "messages": messages}
         try:
-            body = self._client.post(
-                "/chat/completions", body={**self._request, "messages": messages}, cast_to=bytes
-            )
+            for pause_s in UPSTREAM_PAUSES_S:
+                with suppress(UpstreamError):
+                    return complete(self._client, request)
+                time.sleep(pause_s)
+            return complete(self._client, request)
         except openai.APIStatusError as error:
-            detail = f"The endpoint answered {error.status_code}: {self._quote(error.response.text)}"
-            if error.status_code in (400, 413) and any(
-                sign in detail.lower() for sign in _CONTEXT_FULL
-            ):  # The actor's doing, not the provider's.
-                raise Ending(EpisodeStatus.CRASHED, detail) from error
-            hopeless = error.status_code in _WRONG_FOR_EVERY_TASK
-            raise Ending(EpisodeStatus.PROVIDER_ERROR, detail, stops_run=hopeless) from error
+            raise self._ending_after(error) from error
         except openai.APIError as error:
-            detail = f"{self._endpoint.host} gave no answer: {self._quote(str(error.__cause__ or error))}"
+            cause = quote(self._client, str(error.__cause__ or error).encode())
+            detail = f"{self._endpoint.host} gave no answer: {cause}."
             raise Ending(EpisodeStatus.PROVIDER_ERROR, detail, stops_run=True) from error
-        try:
-            completion = msgspec.json.decode(strict_json(body), type=_Completion)
-            return completion, msgspec.convert(completion.choices[0].message, _Message)
-        except (ValueError, RecursionError, msgspec.DecodeError) as error:
-            detail = (
-                f"The answer is not a chat completion ({error}): {self._quote(body.decode(errors='replace'))}"
-            )
-            raise Ending(EpisodeStatus.PROVIDER_ERROR, detail) from error
+        except NoCompletionError as error:
+            raise Ending(EpisodeStatus.PROVIDER_ERROR, str(error)) from error
 
-    def _quote(self, text: str) -> str:
-        """Providers echo the key that they refuse."""
-        key = self._endpoint.api_key or ""
-        return str(without_secrets(text.replace(key, REDACTED) if len(key) >= _SHORTEST_KEY else text))[:500]
+    def _ending_after(self, error: openai.APIStatusError) -> Ending:
+        detail, status, said = refusal(self._client, error), error.status_code, error.response.text
+        if status in (400, 413, 422) and _CONTEXT_FULL.search(said):  # The actor's doing, not the provider's.
+            return Ending(EpisodeStatus.CRASHED, detail)
+        if status == 401:
+            detail += " Check SIMREPAIR_ACTOR_API_KEY."
+        elif _TAKES_NO_IMAGES.search(detail):
+            detail += " If the model takes no images, give --no-picture."
+        hopeless = status in _WRONG_FOR_EVERY_TASK or error.response.is_redirect
+        return Ending(EpisodeStatus.PROVIDER_ERROR, detail, stops_run=hopeless)
 
 
 def _settings(config: ModelConfig) -> Document:
@@ -169,12 +127,15 @@ def _settings(config: ModelConfig) -> Document:
     return settings
 
 
-def _calls(said: _Message, turn: int) -> list[Call]:
+def _calls(said: Message, turn: int) -> list[Call]:
     """Some servers give no call ids, or the same one twice."""
     calls: dict[str, Call] = {}
     for number, call in enumerate(said.tool_calls or ()):
-        call_id = call.id if call.id and call.id not in calls else f"call_{turn}_{number}"
-        calls[call_id] = Call(call.function.name, _arguments(call.function.arguments or "{}"), call_id)
+        given = str(call.id or "")
+        call_id = given if given and given not in calls else f"call_{turn}_{number}"
+        calls[call_id] = Call(
+            call.function.name or "unnamed", _arguments(call.function.arguments or "{}"), call_id
+        )
     return list(calls.values())
 
 
@@ -205,12 +166,11 @@ def _answers(calls: list[Call], results: list[ToolResult]) -> list[Document]:
 
 
 def _user(text: str, pictures: list[bytes]) -> Document:
-    urls = [f"data:image/png;base64,{base64.b64encode(png).decode()}" for png in pictures]
-    images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    return {"role": "user", "content": [{"type": "text", "text": text}, *images] if images else text}
+    parts = [content_part(text), *map(content_part, pictures)]
+    return {"role": "user", "content": parts if pictures else text}
 
 
-def _metrics(usage: _Usage, prices: Prices | None) -> Metrics:
+def _metrics(usage: Usage, prices: Prices | None) -> Metrics:
     """The endpoint's own charge comes first, then the user's prices. Without either the cost is unknown."""
     cached = usage.prompt_tokens_details.cached_tokens if usage.prompt_tokens_details else None
     cost = usage.cost if isinstance(usage.cost, float) else None

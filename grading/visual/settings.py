@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, HttpUrl, Json, JsonValue, ValidationError
 
 from grading.records.errors import BadInputError
+from grading.records.secrets import without_secrets
 from grading.records.visual import JudgeConfig
 from grading.visual.prompting import prompts_digest
 
@@ -46,6 +47,10 @@ def current_judge() -> Judge | None:
         raise BadInputError(f"{_PREFIX}{fault['loc'][0]}: {fault['msg']}.") from None  # It may quote the key.
     if taken := _OUR_FIELDS & settings.OPTIONS.keys():
         raise BadInputError(f"{_PREFIX}OPTIONS cannot set {min(taken)!r}.")
+    if without_secrets(settings.OPTIONS) != settings.OPTIONS:
+        raise BadInputError(
+            f"{_PREFIX}OPTIONS seems to hold a key, and reports publish it. Use {_PREFIX}API_KEY."
+        )
     url = urlsplit(str(settings.URL))
     config = JudgeConfig(
         endpoint=f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}",

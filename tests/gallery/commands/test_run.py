@@ -147,7 +147,8 @@ def test_a_refused_key_stops_the_run_is_not_recorded_and_is_retried_later(simrep
     monkeypatch.setenv("SIMREPAIR_ACTOR_API_KEY", "an-unusual-key")
     options = "--attempts", 2, "--concurrency", 1
     with scripted_endpoint(lambda request: Raw(401, b"an-unusual-key is wrong")) as endpoint:
-        assert "401: [redacted] is wrong" in simrepair(*command(dataset, endpoint, *options), fails=True)
+        said = simrepair(*command(dataset, endpoint, *options), fails=True)
+    assert "401: it refused the key" in said and "unusual" not in said
     assert endpoint.headers[0]["Authorization"] == "Bearer an-unusual-key"
     with scripted_endpoint(in_turn(SUBMIT)) as endpoint:
         simrepair(*command(dataset, endpoint, *options))
@@ -162,12 +163,39 @@ def test_a_refused_key_stops_the_run_is_not_recorded_and_is_retried_later(simrep
         (Raw(200, b'{"choices": []}'), "provider_error"),
         (Raw(307, headers={"Location": "/elsewhere"}), "provider_error"),
         (Raw(400, b'{"error": {"code": "context_length_exceeded"}}'), "crashed"),
+        (Raw(400, b"The input token count exceeds the maximum"), "crashed"),
     ],
 )
 def test_a_failing_endpoint_is_told_from_a_failing_model(simrepair, dataset, answer, status):
     with scripted_endpoint(in_turn(EDIT, answer)) as endpoint:
         simrepair(*command(dataset, endpoint), fails=status == "provider_error")
     assert [(episode.status, episode.usage.input_tokens) for episode in episodes(dataset)] == [(status, 1000)]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [{"error": {"message": "Overloaded"}}, {"choices": [{"message": {}, "finish_reason": "error"}]}],
+)
+def test_a_failure_under_http_200_is_retried_and_never_held_against_the_model(
+    simrepair, dataset, monkeypatch, failure
+):
+    monkeypatch.setattr("grading.actors.model.UPSTREAM_PAUSES_S", (0,))
+    answers = iter([failure, failure, failure, SUBMIT])
+    with scripted_endpoint(lambda request: next(answers)) as endpoint:
+        simrepair(*command(dataset, endpoint, "--attempts", 2, "--concurrency", 1), fails=True)
+    assert [episode.status for episode in episodes(dataset)] == ["provider_error", "completed"]
+
+
+def test_an_odd_reply_is_kept_and_nothing_private_travels_either_way(simrepair, dataset, monkeypatch):
+    monkeypatch.setenv("SIMREPAIR_ACTOR_API_KEY", "an-unusual-key")
+    monkeypatch.setenv("OPENAI_ORG_ID", "another-providers-account")
+    content = [{"type": "thinking", "thinking": [{"text": "Hm."}]}, {"text": "It is an-unusual-key."}]
+    with scripted_endpoint(in_turn(reply(content, ("submit", {}), usage={"prompt_tokens": -1}))) as endpoint:
+        simrepair(*command(dataset, endpoint))
+    (episode,) = episodes(dataset)
+    step = trajectory_of(dataset, episode)["steps"][2]
+    assert (step["message"], step["reasoning_content"]) == ("It is [redacted].", "Hm.")
+    assert episode.usage.input_tokens is None and "another" not in str(endpoint.headers[0])
 
 
 def test_the_time_limit_ends_a_request_that_is_never_answered(simrepair, dataset):

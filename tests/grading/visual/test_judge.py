@@ -212,6 +212,7 @@ def test_the_graders_name_follows_its_configuration_but_not_its_secrets(monkeypa
         ("REPEATS", "0"),
         ("OPTIONS", "hot"),
         ("OPTIONS", '{"n": 2}'),
+        ("OPTIONS", '{"api_key": "published"}'),
         ("API_KEY", "two\nlines"),
     ],
 )
