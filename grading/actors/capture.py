@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from grading.dataset.archives import is_litter, unpack
+from grading.dataset.archives import unpack
 from grading.dataset.episodes import Capture
 from grading.records.errors import BadInputError, PackageError
 from grading.records.limits import current_limits, setting_name
-from grading.records.package import Package, is_confined
+from grading.records.package import Package, is_confined, is_litter
 from grading.records.tasks import Suite, Task
 from grading.usd.packages import is_archive, locate, open_package
 from grading.visual.packages import open_frames
@@ -22,6 +22,7 @@ from grading.visual.packages import open_frames
 @contextmanager
 def captured(path: Path, task: Task, root: str | None = None, *, can_ask: bool = True) -> Iterator[Capture]:
     """Where the root layer is in doubt, the error lists the choices. With nobody to ask, it is unreadable."""
+    path = _lone_archive(path) or path
     _check_source(path)
     archive = path if is_archive(path) else None
     with ExitStack() as stack:
@@ -41,15 +42,25 @@ def captured(path: Path, task: Task, root: str | None = None, *, can_ask: bool =
 
 @contextmanager
 def captured_folder(folder: Path, task: Task) -> Iterator[Capture | None]:
-    """An agent's submission folder. A missing or empty one is no candidate; a lone archive is unpacked."""
-    entries = list(islice(folder.iterdir(), 2)) if folder.is_dir() and not folder.is_symlink() else []
-    if not entries:
+    """An agent's submission folder. A missing or empty one is no candidate."""
+    if folder.is_symlink() or not _first_entries(folder):
         yield None
         return
-    only = entries[0]
-    is_packed = len(entries) == 1 and not only.is_symlink() and is_archive(only) and is_confined(only.name)
-    with captured(only if is_packed else folder, task, can_ask=False) as capture:
+    with captured(folder, task, can_ask=False) as capture:
         yield capture
+
+
+def _first_entries(folder: Path) -> list[Path]:
+    entries = folder.iterdir() if folder.is_dir() else ()
+    return list(islice((entry for entry in entries if not is_litter(entry.name)), 2))
+
+
+def _lone_archive(folder: Path) -> Path | None:
+    """A folder that holds just an archive stands for that archive."""
+    match _first_entries(folder):
+        case [only] if not only.is_symlink() and is_archive(only) and is_confined(only.name):
+            return only
+    return None
 
 
 def _check_source(path: Path) -> None:

@@ -16,25 +16,19 @@ from typing import IO, Any
 
 from grading.records.errors import PackageError
 from grading.records.limits import current_limits, setting_name
-from grading.records.package import is_confined
+from grading.records.package import is_confined, is_litter
 
 # Text USD shrinks up to about 30 times. Small archives are exempt: a blank texture shrinks a thousandfold.
 MAX_EXPANSION = 200
 EXEMPT_BYTES = 128 * 1024**2
 MAX_FOLDER_DEPTH = 100
 
-_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"}
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b\x08": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7z": lzma.open,
 }
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
-
-
-def is_litter(path: str) -> bool:
-    """Whether a file manager, an archiver or git left this file, rather than its author."""
-    return any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
 
 def unpack(archive: Path, into: Path) -> None:

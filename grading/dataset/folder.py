@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +12,7 @@ from grading.dataset.cache import Cache
 from grading.dataset.files import DatasetFiles, parse_record
 from grading.dataset.lineage import Lineage
 from grading.dataset.state import state_folder
-from grading.records.base import Record, now
+from grading.records.base import SLUG_PATTERN, Record, now
 from grading.records.configs import ModelConfig
 from grading.records.curation import Action, Decision, Standing
 from grading.records.datasets import Campaign, DatasetInfo, HarborExport, Publication
@@ -20,7 +21,7 @@ from grading.records.episodes import Episode, ReportLink, episode_id_of
 from grading.records.errors import BadInputError, IntegrityError
 from grading.records.fixtures import Fixture, Qualification
 from grading.records.kinds import REPORTS
-from grading.records.package import Package
+from grading.records.package import Package, is_litter
 from grading.records.reports import Report
 from grading.records.tasks import Suite, Task, Verifier
 
@@ -46,8 +47,9 @@ class Dataset:
         return os.access(self.root, os.W_OK)
 
     def find(self, pattern: str) -> list[str]:
-        """The relative paths that match a glob, sorted."""
-        return sorted(path.relative_to(self.root).as_posix() for path in self.root.glob(pattern))
+        """The relative paths that match a glob, sorted, without what a file manager has left."""
+        paths = (path.relative_to(self.root).as_posix() for path in self.root.glob(pattern))
+        return sorted(path for path in paths if not is_litter(path))
 
     # Tasks
 
@@ -65,12 +67,19 @@ class Dataset:
         return sorted(_readable(self.task_files(), self.load_task), key=lambda task: task.created_at)
 
     def task(self, revision: str) -> Task:
-        """By its revision, or by the first characters of it."""
-        matches = self.task_files(f"{revision.lower()}*") if revision.isalnum() else []
-        if len(matches) != 1:
-            trouble = "More than one" if matches else "No"
-            raise BadInputError(f"{trouble} task revision in {self.root} starts with {revision!r}.")
-        return self.load_task(matches[0])
+        """By its revision, the first characters of that, or its case if that has one current revision."""
+        matches = set(self.task_files(f"{revision.lower()}*") if revision.isalnum() else [])
+        if re.fullmatch(SLUG_PATTERN, revision) and self.find(f"references/{revision}"):
+            of_case = (task for task in self.current_tasks() if task.case_id == revision)
+            matches |= {f"{layout.task_folder(task)}/task.json" for task in of_case}
+        if not matches:
+            raise BadInputError(
+                f"No task revision in {self.root} starts with {revision!r}, or is current for such a case."
+            )
+        if len(matches) > 1:
+            choices = ", ".join(path.split("/")[2][:12] for path in sorted(matches)[:10])
+            raise BadInputError(f"More than one task revision matches {revision!r}: {choices}.")
+        return self.load_task(matches.pop())
 
     def lineage(self) -> Lineage:
         tasks, standing = self.tasks(), self.standing()

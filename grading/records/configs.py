@@ -4,7 +4,7 @@ import unicodedata
 from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from grading.records.base import Record
 from grading.records.digests import canonical_hash
@@ -64,9 +64,12 @@ class ModelConfig(Record):
 
     @field_validator("model", "provider", mode="before")
     @classmethod
-    def _one_spelling(cls, name: Any) -> Any:
+    def _one_spelling(cls, name: Any, field: ValidationInfo) -> Any:
         """Names that look the same must not split a model's results in two."""
-        return (unicodedata.normalize("NFC", name).strip() or None) if isinstance(name, str) else name
+        if not isinstance(name, str):
+            return name
+        spelt = unicodedata.normalize("NFC", name).strip()
+        return spelt if field.field_name == "model" else spelt or None
 
     @model_validator(mode="after")
     def _can_be_hashed(self) -> Self:

@@ -14,6 +14,15 @@ from grading.records.limits import current_limits, setting_name
 # Backslashes and control characters mean other things elsewhere; surrogates are bytes that are not UTF-8.
 _UNPORTABLE = re.compile(r"[\\\x00-\x1f\x7f\ud800-\udfff]")
 
+_BROWSERS_NOTES = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
+"""Merely looking at a folder leaves these in it, so no package includes them. USD reads none as a layer."""
+_LITTER = _BROWSERS_NOTES | {"__MACOSX", ".git"}
+
+
+def is_litter(path: str) -> bool:
+    """Whether a file manager, an archiver or git left this file, rather than its author."""
+    return any(part in _LITTER or part.startswith("._") for part in path.split("/"))
+
 
 def is_confined(path: str) -> bool:
     """Whether a relative POSIX path stays below the folder that it starts from."""
@@ -61,6 +70,8 @@ def plain_files(folder: Path) -> dict[str, int]:
         if not entry.is_file(follow_symlinks=False):
             kind = "a symbolic link" if entry.is_symlink() else "a pipe, socket or device"
             raise PackageError(f"{path} is {kind}. A package holds plain files only.")
+        if entry.name in _BROWSERS_NOTES:
+            continue
         sizes[path] = entry.stat().st_size
         total_bytes += sizes[path]
         if total_bytes > limits.unpacked_bytes:

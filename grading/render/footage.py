@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import PurePosixPath
 
 from grading.dataset.cache import Cache
@@ -29,6 +30,9 @@ FORMATS = {
 }
 MOST_FRAMES = 10_000
 MOST_FRAME_PIXELS = 8192**2
+
+_COUNT = r"([0-9]+)"
+_TIME = r"([0-9]+(?:\.[0-9]+)?)"
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def frame_paths(package: Package) -> list[str]:
         )
     if len(folders[choices[0]]) > MOST_FRAMES:
         raise PackageError(f"There are over {MOST_FRAMES:,} frames.")
-    return sorted(folders[choices[0]], key=_as_people_number)
+    return _in_order(_without_strays(folders[choices[0]]))
 
 
 def program_paths(package: Package) -> list[str]:
@@ -79,6 +83,28 @@ def _visible_paths(package: Package) -> list[PurePosixPath]:
     return [path for path in paths if not any(part.startswith((".", "__MACOSX")) for part in path.parts)]
 
 
-def _as_people_number(path: str) -> list[str | int]:
-    pieces = re.split(r"([0-9]+)", PurePosixPath(path).stem.casefold())
-    return [int(piece) if position % 2 else piece for position, piece in enumerate(pieces)]
+def _without_strays(paths: list[str]) -> list[str]:
+    """Among numbered frames `preview.png` has no place in time, though `shot.png` precedes `shot (2).png`."""
+    numbered = {stem for stem in map(_stem, paths) if re.search(_COUNT, stem)}
+    if len(numbered) < 2:
+        return paths
+    first = min(numbered)
+    return [path for path in paths if _stem(path) in numbered or first.startswith(_stem(path))]
+
+
+def _in_order(paths: list[str]) -> list[str]:
+    """Names such as `t0.25` and `t0.5` are times. `take0.1` and `take0.10` cannot be, since they would tie."""
+    times = {path: _pieces(path, _TIME) for path in paths}
+    from_zero = any(re.search(r"(?<![0-9])0+\.[0-9]", _stem(path)) for path in paths)
+    if from_zero and len(set(times.values())) == len(paths):
+        return sorted(paths, key=times.__getitem__)
+    return sorted(paths, key=lambda path: _pieces(path, _COUNT))
+
+
+def _pieces(path: str, number: str) -> tuple[str | Decimal, ...]:
+    pieces = re.split(number, _stem(path))
+    return tuple(Decimal(piece) if position % 2 else piece for position, piece in enumerate(pieces))
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem.casefold()

@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading.dataset.archives import is_litter, unpack
+from grading.dataset.archives import unpack
 from grading.records.errors import BadInputError, PackageError
 from grading.records.limits import current_limits, setting_name
-from grading.records.package import Package, is_confined, plain_files
+from grading.records.package import Package, is_confined, is_litter, plain_files
 from grading.sandbox import jobs
 from grading.usd.engine import USD
 from grading.usd.formats import LAYER_SUFFIXES, is_layer, is_usdz

@@ -4,19 +4,21 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from grading.dataset.archives import unpack
 from grading.records.errors import BadInputError
-from grading.records.package import Package
+from grading.records.package import Package, is_litter
 from grading.usd.packages import is_archive
 
 
 @contextmanager
 def open_frames(path: Path) -> Iterator[Package]:
-    """Every file is kept, a program among them. Nothing is decoded until the frames are graded."""
+    """Every file but litter is kept, a program among them. Nothing is decoded until it is graded."""
     if path.is_dir():
-        yield Package.in_folder(path.resolve(), None)
+        found = Package.in_folder(path.resolve(), None)
+        yield replace(found, files=tuple(file for file in found.files if not is_litter(file.path)))
         return
     if not path.is_file():
         raise BadInputError(f"{path} does not exist, or is neither a folder nor a file.")

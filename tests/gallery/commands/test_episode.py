@@ -57,6 +57,21 @@ def test_an_archive_keeps_its_bytes_and_has_the_digest_of_its_folder(add, datase
     assert packed.candidate.package == add("--candidate", folder).candidate.package
 
 
+def test_a_folder_with_just_an_archive_and_litter_stands_for_the_archive(add, tmp_path):
+    shutil.make_archive(tmp_path / "handed-in/repair", "zip", write_cabinet(tmp_path / "repair"))
+    (tmp_path / "handed-in/.DS_Store").touch()
+    candidate = add("--candidate", tmp_path / "handed-in").candidate
+    assert (candidate.package.root, candidate.archive.path) == (
+        "cabinet.usda",
+        "candidate/archive/repair.zip",
+    )
+
+
+def test_a_task_may_be_named_by_its_case(add, hinge):
+    assert add("--task", "C01").task_revision == hinge[1].task_revision
+    assert "No task revision" in add("--task", "C02", fails=True)
+
+
 def test_what_usd_cannot_read_is_recorded_and_scores_zero(add, dataset, tmp_path):
     (tmp_path / "cabinet.usda").write_text(f"```usda\n{cabinet_usda()}```")
     (tmp_path / "answer.txt").write_text("I could not.")

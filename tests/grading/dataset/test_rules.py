@@ -236,6 +236,13 @@ def test_the_gallery_folder_holds_nothing_but_broken_inputs(graded):
     assert "intact.usda: belongs to no readable task" in only_fault(graded)
 
 
+def test_a_dataset_that_a_file_manager_has_opened_still_verifies(graded):
+    for folder in [path for path in graded.dataset.root.rglob("*") if path.is_dir()]:
+        (folder / ".DS_Store").write_bytes(b"icon positions")
+    (graded.dataset.root / "configs/._a.json").write_bytes(b"resource fork")
+    assert not list(faults(graded.dataset))
+
+
 def test_concurrent_attempts_get_distinct_numbers(ungraded):
     with ThreadPoolExecutor(6) as pool:
         added = list(

@@ -31,6 +31,21 @@ def test_padding_case_and_format_do_not_disturb_the_order(tmp_path):
     assert numbers(tmp_path) == [1, 2, 10]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["t0.0", "t0.25", "t0.5", "t1.0"],
+        ["take0.1", "take0.2", "take0.10", "take1.1"],
+        ["cam1.2", "cam1.9", "cam1.11", "cam1.12"],
+        ["shot", "shot (2)", "shot (3)", "shot (10)"],
+    ],
+)
+def test_times_and_counters_are_told_apart_and_an_unnumbered_stray_is_no_frame(tmp_path, names):
+    for number, name in enumerate([*names, "contact sheet"]):
+        shade(number).save(tmp_path / f"{name}.png")
+    assert numbers(tmp_path) == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize("suffix", ["gif", "webp", "png", "tiff"])
 def test_an_animated_image_is_its_frames(tmp_path, suffix):
     write_animation(tmp_path / f"run.{suffix}", range(17))
