@@ -1,13 +1,14 @@
 """A glTF document being filled, and its bytes as a GLB."""
 
-import json
 import struct
 from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 import pygltflib as gltf
 
 from grading.records.errors import PackageError
+from grading.scene.content import Content
 
 T = TypeVar("T")
 
@@ -39,12 +40,11 @@ class Document:
 
     def add_accessor(self, array: np.ndarray, target: int | None = None, bounded: bool = False) -> int:
         """Equal arrays are stored once. Whole numbers in a vertex attribute are fractions of their range."""
-        data = array.tobytes()
-        key = (data, array.dtype, array.shape, target, bounded)
-        if key in self._accessors:
-            return self._accessors[key]
+        key = (Content(array), array.dtype, target, bounded)
+        if (known := self._accessors.get(key)) is not None:
+            return known
         accessor = gltf.Accessor(
-            bufferView=self.add_view(data, target),
+            bufferView=self.add_view(array.tobytes(), target),
             byteOffset=None,
             componentType=_COMPONENT_TYPES[array.dtype.type],
             normalized=(target == gltf.ARRAY_BUFFER and array.dtype.kind == "u") or None,
@@ -54,17 +54,16 @@ class Document:
         if bounded:
             columns = np.ascontiguousarray(array.reshape(len(array), -1).T)
             accessor.min, accessor.max = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
-        self._accessors[key] = append(self.root.accessors, accessor)
-        return self._accessors[key]
+        return self._accessors.setdefault(key, append(self.root.accessors, accessor))
 
     def use_extension(self, name: str) -> None:
         if name not in self.root.extensionsUsed:
             self.root.extensionsUsed.append(name)
 
     def to_glb(self) -> bytes:
-        """pygltflib's own save is seven times slower than `json.dumps` over the same objects."""
+        """pygltflib's own save is over ten times slower."""
         self.root.buffers = [gltf.Buffer(byteLength=self._binary_length)] if self._binary else []
-        text = json.dumps(self.root, default=_set_fields, separators=(",", ":"), allow_nan=False).encode()
+        text = msgspec.json.encode(_set_fields(self.root))
         text += b" " * (-len(text) % 4)
         chunks: list[bytes] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
         length = (
@@ -81,4 +80,10 @@ class Document:
 
 def _set_fields(item: object) -> dict[str, Any]:
     """glTF allows neither null nor an empty list."""
-    return {name: value for name, value in vars(item).items() if value or value == 0}
+    fields = {name: value for name, value in vars(item).items() if value or value == 0}
+    for name, value in fields.items():
+        if isinstance(value, gltf.Property):
+            fields[name] = _set_fields(value)
+        elif type(value) is list and isinstance(value[0], gltf.Property):
+            fields[name] = [_set_fields(entry) for entry in value]
+    return fields

@@ -1,6 +1,8 @@
 """Nodes, placed by matrices and moved by one animation."""
 
+import math
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pygltflib as gltf
@@ -10,6 +12,7 @@ from grading.gltf.transforms import decompose
 from grading.scene.arrays import Floats, Matrix
 
 _NO_ROTATION = [0.0, 0.0, 0.0, 1.0]
+_NO_SCALE = [1.0, 1.0, 1.0]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,11 +26,10 @@ class Piece:
     parent_from_local_over_time: Floats | None = None
 
 
-def add_nodes(document: Document, pieces: list[Piece]) -> list[int]:
-    """The index of each piece's node. Where a piece is sheared, its mesh hangs on an unnamed child."""
-    if not pieces:
-        return []
-    placements = decompose(np.array([piece.parent_from_local for piece in pieces], dtype=float))
+def add_nodes(document: Document, *groups: list[Piece]) -> list[list[int]]:
+    """For each group, its pieces' nodes. Where a piece is sheared, its mesh hangs on an unnamed child."""
+    pieces = [piece for group in groups for piece in group]
+    placements = decompose(np.array([piece.parent_from_local for piece in pieces], float).reshape(-1, 4, 4))
     rows = zip(
         pieces,
         placements.translations.tolist(),
@@ -44,14 +46,15 @@ def add_nodes(document: Document, pieces: list[Piece]) -> list[int]:
             mesh=piece.mesh,
             translation=translation if any(translation) else None,
             rotation=None if rotation == _NO_ROTATION else rotation,
-            scale=None if max(abs(factor - 1) for factor in scale) < 1e-9 else scale,
+            scale=None if math.dist(scale, _NO_SCALE) < 1e-9 else scale,
         )
         indices.append(append(document.root.nodes, node))
         if inner_rotation != _NO_ROTATION:
             document.root.nodes[_inner_node(document, node)].rotation = inner_rotation
         if piece.times_s is not None and piece.parent_from_local_over_time is not None:
             _animate(document, indices[-1], piece.times_s, piece.parent_from_local_over_time)
-    return indices
+    remaining = iter(indices)
+    return [list(islice(remaining, len(group))) for group in groups]
 
 
 def _inner_node(document: Document, node: gltf.Node) -> int:

@@ -1,7 +1,7 @@
 """How large an input may be. Each limit is a setting: `prims` is read from SIMREPAIR_MAX_PRIMS."""
 
 import os
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 
 from grading.records.errors import BadInputError
 
@@ -20,7 +20,9 @@ class Limits:
     memory_bytes: int = 6 * 1024**3
 
     def as_settings(self) -> dict[str, str]:
-        return {setting_name(limit): str(value) for limit, value in asdict(self).items()}
+        """Those that differ from their defaults."""
+        chosen = {limit: value for limit, value in vars(self).items() if value != getattr(Limits, limit)}
+        return {setting_name(limit): str(value) for limit, value in chosen.items()}
 
 
 def setting_name(limit: str) -> str:

@@ -1,15 +1,14 @@
 """A job's life inside its child process."""
 
 import errno
+import importlib
 import os
 import pickle
-import pkgutil
 import socket
 import struct
 import traceback
-from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
+from typing import NamedTuple
 
 from grading.records import wire
 from grading.records.errors import BadInputError, HostError, PackageError
@@ -18,12 +17,13 @@ from grading.sandbox.confinement import Confinement
 ENDING = struct.Struct("=idq")
 """How a child ended: exit code or negated signal, CPU seconds, and peak memory as `ru_maxrss` counts it."""
 
+HEADING = struct.Struct("=cQ")
+"""What a child sends first: its kind of `Answer`, and the length of the result or message that follows."""
+
 _HOST_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE}
 
 
 class Answer(bytes, Enum):
-    """The first byte that a child sends. The rest is the result or a message."""
-
     RESULT = b"r"
     REFUSAL = b"b"
     PACKAGE_FAULT = b"p"
@@ -32,30 +32,27 @@ class Answer(bytes, Enum):
     HOST_FAULT = b"h"
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     function: str
     arguments: tuple[object, ...]
     confinement: Confinement
-    scratch: Path
+    scratch: str
 
 
 def run_job(channel: socket.socket) -> None:
     answer, body = _attempt(channel)
-    channel.sendall(answer.value)
+    channel.sendall(HEADING.pack(answer.value, len(body)))
     channel.sendall(body)
-    channel.shutdown(socket.SHUT_WR)
 
 
 def _attempt(channel: socket.socket) -> tuple[Answer, bytes]:
     try:
         job: Job = pickle.load(channel.makefile("rb"))  # The parent is trusted; the answer is not pickled.
         os.chdir(job.scratch)
-        os.environ.update(
-            TMPDIR=str(job.scratch), HOME=str(job.scratch), **job.confinement.limits.as_settings()
-        )
+        os.environ.update(TMPDIR=job.scratch, HOME=job.scratch, **job.confinement.limits.as_settings())
         job.confinement.enter()
-        function = pkgutil.resolve_name(job.function)
+        module, _, name = job.function.partition(":")
+        function = getattr(importlib.import_module(module), name)
     except Exception as error:
         return Answer.HOST_FAULT, _text(f"The sandbox could not start a job: {error!r}")
     try:

@@ -31,8 +31,10 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 @dataclass(frozen=True)
 class Confinement:
-    reads: tuple[Path, ...]
-    writes: tuple[Path, ...]
+    """Paths are strings: after a fork, each new piece of Python that runs costs a copy of its pages."""
+
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
     limits: Limits
 
     def enter(self) -> None:
@@ -44,10 +46,22 @@ class Confinement:
         resource.setrlimit(resource.RLIMIT_FSIZE, (self.limits.unpacked_bytes,) * 2)
         if sys.platform == "linux":
             # The engines reserve over 1 GB of address space on import, so the limit is headroom above that.
-            reserved = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_AS, (reserved + self.limits.memory_bytes,) * 2)
+            resource.setrlimit(resource.RLIMIT_AS, (reserved_bytes() + self.limits.memory_bytes,) * 2)
         if landlock_version():
             _restrict(reads=(*runtime_paths(), *self.reads), writes=self.writes)
+
+
+def rehearse() -> None:
+    """Work out in the fork server what all its children need."""
+    if sys.platform == "linux":
+        landlock_version()
+        runtime_paths()
+        reserved_bytes()
+
+
+@cache
+def reserved_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 
 
 @cache
@@ -57,7 +71,7 @@ def landlock_version() -> int:
 
 
 @cache
-def runtime_paths() -> tuple[Path, ...]:
+def runtime_paths() -> tuple[str, ...]:
     """Libraries that a child may still have to load. Not the checkout, which may hold a dataset."""
     python = {sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")}
     python |= {
@@ -66,17 +80,17 @@ def runtime_paths() -> tuple[Path, ...]:
     }
     system = {"/lib", "/lib64", "/usr/lib", "/etc/ld.so.cache", "/dev/urandom", "/sys/devices/system/cpu"}
     paths = [Path(__file__).parent.parent, *(Path(name) for name in python | system if name)]
-    return tuple(path for path in paths if path.exists())
+    return tuple({str(path.resolve()) for path in paths if path.exists()})
 
 
-def _restrict(reads: Iterable[Path], writes: Iterable[Path]) -> None:
+def _restrict(reads: Iterable[str], writes: Iterable[str]) -> None:
     version = landlock_version()
     handled = (1 << _FILE_RIGHTS_BY_ABI.get(version, 16)) - 1
     tcp = 0b11 if version >= 4 else 0
     signals_and_sockets = 0b11 if version >= 6 else 0
     attributes = struct.pack("=QQQ", handled, tcp, signals_and_sockets)
     ruleset = _checked(_libc.syscall(_CREATE_RULESET, attributes, len(attributes), 0))
-    grants = [(path, _READ if path.is_dir() else _READ_FILE) for path in reads]
+    grants = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in reads]  # noqa: PTH112
     grants += [(path, _WRITE & handled) for path in writes]
     for path, rights in grants:
         handle = os.open(path, os.O_PATH)

@@ -21,6 +21,9 @@ _ENVIRONMENT = {
     "PXR_WORK_THREAD_LIMIT": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
+    # A child's page faults cost as much as a small job. So use huge pages, and keep freed arrays for reuse.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432"
+    ":glibc.malloc.trim_threshold=67108864",
 }
 
 

@@ -3,6 +3,7 @@
 import pickle
 import signal
 import socket
+import struct
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,7 +16,7 @@ import msgspec
 from grading.records import wire
 from grading.records.errors import BadInputError, HostError, PackageError
 from grading.records.limits import Limits, current_limits, setting_name
-from grading.sandbox.child import ENDING, Answer, Job
+from grading.sandbox.child import ENDING, HEADING, Answer, Job
 from grading.sandbox.confinement import Confinement
 from grading.sandbox.engines import Engine
 
@@ -26,7 +27,7 @@ _ERRORS = {Answer.REFUSAL: BadInputError, Answer.PACKAGE_FAULT: PackageError, An
 
 @dataclass
 class Meter:
-    """What children used. They are the fork server's, so `os.times` does not count them."""
+    """What children and their fork server used, which `os.times` does not count."""
 
     cpu_seconds: float = 0.0
     peak_rss: int = 0
@@ -64,28 +65,30 @@ def run(
     try:
         with tempfile.TemporaryDirectory(prefix="simrepair-job-") as scratch:
             confinement = Confinement(
-                reads=tuple(path.absolute() for path in reads),
-                writes=(Path(scratch), *(path.absolute() for path in writes)),
+                reads=tuple(str(path.absolute()) for path in reads),
+                writes=(scratch, *(str(path.absolute()) for path in writes)),
                 limits=limits,
             )
-            answer, exit_code, spent = _exchange(engine, Job(function, arguments, confinement, Path(scratch)))
+            answer, exit_code, spent = _exchange(engine, Job(function, arguments, confinement, scratch))
     except OSError as error:
         raise HostError(f"The sandbox failed: {error.strerror}.") from error
-    if exit_code != 0 or not answer:
+    if exit_code != 0 or answer is None:
         raise _death(exit_code, spent, limits)
-    return _result(answer, returns, limits)
+    return _result(*answer, returns, limits)
 
 
-def _exchange(engine: Engine, job: Job) -> tuple[bytes, int, float]:
+def _exchange(engine: Engine, job: Job) -> tuple[tuple[bytes, bytes] | None, int, float]:
     channel, child_channel = socket.socketpair()
     status, server_status = socket.socketpair()
     with channel, status:
         with child_channel, server_status:
             socket.send_fds(engine.start(), [b"j"], [child_channel.fileno(), server_status.fileno()])
-        answer = b""
-        with suppress(ConnectionError), channel.makefile("rb") as stream:  # The ending says why it hung up.
+        answer = None
+        # If the child hangs up, its ending says why.
+        with channel, channel.makefile("rb") as stream, suppress(ConnectionError, struct.error):
             channel.sendall(pickle.dumps(job, protocol=pickle.HIGHEST_PROTOCOL))
-            answer = stream.read()
+            kind, length = HEADING.unpack(stream.read(HEADING.size))
+            answer = kind, stream.read(min(length, job.confinement.limits.memory_bytes))
         ending = status.recv(ENDING.size, socket.MSG_WAITALL)
     if len(ending) != ENDING.size:
         raise HostError("The sandbox's fork server stopped.")
@@ -110,8 +113,7 @@ def _death(exit_code: int, cpu_seconds: float, limits: Limits) -> Exception:
     return PackageError(f"The package crashed the process that opened it, or exhausted its memory ({cause}).")
 
 
-def _result(answer: bytes, returns: type[T], limits: Limits) -> T:
-    kind, body = answer[:1], memoryview(answer)[1:]
+def _result(kind: bytes, body: bytes, returns: type[T], limits: Limits) -> T:
     if kind == Answer.RESULT:
         try:
             return wire.decode(body, returns)
@@ -120,7 +122,7 @@ def _result(answer: bytes, returns: type[T], limits: Limits) -> T:
     if kind == Answer.OUT_OF_MEMORY:
         setting = setting_name("memory_bytes")
         raise PackageError(f"The package needs over {limits.memory_bytes:,} bytes of memory ({setting}).")
-    message = bytes(body).decode(errors="replace")
+    message = body.decode(errors="replace")
     if kind in _ERRORS:
         raise _ERRORS[Answer(kind)](message)
     # The traceback names server paths, so it travels as a note: logs show it, reports do not.

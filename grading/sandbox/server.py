@@ -11,11 +11,12 @@ import select
 import signal
 import socket
 import sys
+import time
 from contextlib import suppress
 from typing import NoReturn
 
 from grading.sandbox.child import ENDING, run_job
-from grading.sandbox.confinement import runtime_paths
+from grading.sandbox.confinement import rehearse
 
 
 def serve(control: socket.socket) -> NoReturn:
@@ -24,6 +25,7 @@ def serve(control: socket.socket) -> NoReturn:
     signal.set_wakeup_fd(wake.fileno())
     signal.signal(signal.SIGCHLD, lambda *_: None)
     children: dict[int, socket.socket] = {}
+    reported_s = time.process_time()
     while True:
         ready, _, _ = select.select([control, woken, *children.values()], [], [])
         for pid, status in children.items():
@@ -31,7 +33,7 @@ def serve(control: socket.socket) -> NoReturn:
                 os.kill(pid, signal.SIGKILL)
         if woken in ready:
             woken.recv(4096)
-            _reap(children)
+            reported_s = _reap(children, reported_s)
         if control in ready:
             _, handles, _, _ = socket.recv_fds(control, 1, 2)
             if not handles:
@@ -55,23 +57,26 @@ def _fork(channel: int) -> int:
         os._exit(0)
 
 
-def _reap(children: dict[int, socket.socket]) -> None:
+def _reap(children: dict[int, socket.socket], reported_s: float) -> float:
+    """A child's CPU time includes the server's own since the last report. Returns the total reported."""
     while children:
         pid, status, usage = os.wait4(-1, os.WNOHANG)
         if pid == 0:
-            return
-        ending = ENDING.pack(
-            os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss
-        )
+            break
+        own_s = time.process_time() - reported_s
+        reported_s += own_s
+        cpu_s = usage.ru_utime + usage.ru_stime + own_s
+        ending = ENDING.pack(os.waitstatus_to_exitcode(status), cpu_s, usage.ru_maxrss)
         with children.pop(pid) as report, suppress(OSError):
             report.sendall(ending)
+    return reported_s
 
 
 if __name__ == "__main__":
     gc.disable()
     for module in sys.argv[1:]:
         importlib.import_module(module)
-    runtime_paths()
+    rehearse()
     gc.freeze()  # A collection in a child would otherwise copy every page that the imports filled.
     gc.enable()
     serve(socket.socket(fileno=0))

@@ -2,12 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from grading.scene.arrays import Floats, Matrix, transform_points
+from grading.scene.arrays import Floats
 from grading.scene.kinematics import IDENTITY, STILL, Coordinate, Loop, Mechanism
 
 CONVERGED = 1e-4
@@ -21,13 +21,40 @@ ITERATIONS = 8
 class Closure:
     """Two chains of coordinates that part at one body and must bring the loop's anchor to one place."""
 
-    loop: Loop
-    chains: tuple[list[int], list[int]]
+    chains: tuple[dict[int, Coordinate], dict[int, Coordinate]]
+    anchor: Floats
+    """In homogeneous coordinates."""
     size_m: float
 
     @property
     def members(self) -> list[int]:
-        return self.chains[0] + self.chains[1]
+        return [*self.chains[0], *self.chains[1]]
+
+    def rows(self, positions: Mapping[int, float]) -> Floats:
+        """Three rows for the turn between the loop's ends and three for the gap, residuals last.
+
+        Vectors are plain numbers here, since numpy takes ten times as long over three of them.
+        """
+        columns = dict.fromkeys(positions, (0.0,) * 6)
+        ends = []
+        for sign, chain in zip((1, -1), self.chains, strict=True):
+            moved, lines = IDENTITY, []
+            for member, coordinate in chain.items():
+                moved = moved.dot(coordinate.motion(positions[member] - coordinate.rest))
+                lines.append(moved.dot(coordinate.line).tolist())
+            anchor = moved.dot(self.anchor).tolist()
+            for (member, coordinate), line in zip(chain.items(), lines, strict=True):
+                x, y, z = (sign * line[axis][1] for axis in range(3))
+                if coordinate.freedom.turns:
+                    u, v, w = ((anchor[axis] - line[axis][0]) / self.size_m for axis in range(3))
+                    columns[member] = (x, y, z, y * w - z * v, z * u - x * w, x * v - y * u)
+                else:
+                    columns[member] = (0.0, 0.0, 0.0, x / self.size_m, y / self.size_m, z / self.size_m)
+            ends.append(moved)
+        turn = ends[0][:3, :3].dot(ends[1][:3, :3].T).tolist()
+        twist = [(turn[row][column] - turn[column][row]) / 2 for row, column in ((2, 1), (0, 2), (1, 0))]
+        gap = ((ends[0] - ends[1]).dot(self.anchor)[:3] / self.size_m).tolist()
+        return np.array([*columns.values(), twist + gap]).T
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +68,12 @@ class Gearing:
     def members(self) -> list[int]:
         return [self.follower, self.leader]
 
+    def rows(self, positions: Mapping[int, float]) -> Floats:
+        """One row, its residual last."""
+        slopes = dict.fromkeys(positions, 0.0) | {self.follower: 1.0, self.leader: -self.multiplier}
+        residual = positions[self.follower] - self.multiplier * positions[self.leader] - self.offset
+        return np.array([[*slopes.values(), residual]])
+
 
 @dataclass(frozen=True, eq=False)
 class Coupling:
@@ -52,18 +85,8 @@ class Coupling:
 
     def linearise(self, positions: Floats) -> tuple[Floats, Floats]:
         """How far the ties are from holding, and the Jacobian of that."""
-        column = {member: place for place, member in enumerate(self.members)}
-        blocks: list[Floats] = [np.zeros((0, len(column) + 1))]
-        for tie in self.ties:
-            if isinstance(tie, Gearing):
-                block: Floats = np.zeros((1, len(column) + 1))
-                block[0, column[tie.follower]] += 1
-                block[0, column[tie.leader]] -= tie.multiplier
-                block[0, -1] = block[0, :-1] @ positions - tie.offset
-            else:
-                block = self._closure_rows(tie, column, positions)
-            blocks.append(block)
-        system = np.concatenate(blocks)
+        given = dict(zip(self.members, positions.tolist(), strict=True))
+        system = np.concatenate([np.zeros((0, len(given) + 1)), *(tie.rows(given) for tie in self.ties)])
         return system[:, -1], system[:, :-1]
 
     def solve(self, guess: Floats, free: Sequence[int]) -> Floats | None:
@@ -79,31 +102,6 @@ class Coupling:
                 break
             positions[free] -= step
         return positions if error < CLOSED else None
-
-    def _closure_rows(self, closure: Closure, column: dict[int, int], positions: Floats) -> Floats:
-        """Three rows for the turn between the loop's ends and three for the gap, residuals last."""
-        rows = np.zeros((6, len(column) + 1))
-        ends: list[Matrix] = []
-        for sign, chain in zip((1, -1), closure.chains, strict=True):
-            moved = IDENTITY
-            lines = []
-            for member in chain:
-                coordinate = self.members[member]
-                moved = moved @ coordinate.motion(positions[column[member]] - coordinate.rest)
-                lines.append(
-                    (transform_points(moved, coordinate.point_m), moved[:3, :3] @ coordinate.direction)
-                )
-            anchor = transform_points(moved, closure.loop.anchor_m)
-            for member, (point, direction) in zip(chain, lines, strict=True):
-                turns = self.members[member].freedom.turns
-                velocity = _cross(direction, anchor - point) if turns else direction
-                rows[:3, column[member]] = sign * turns * direction
-                rows[3:, column[member]] = sign * velocity / closure.size_m
-            rows[3:, -1] += sign * anchor / closure.size_m
-            ends.append(moved)
-        turn = ends[0][:3, :3] @ ends[1][:3, :3].T
-        rows[:3, -1] = (turn - turn.T)[(2, 0, 1), (1, 2, 0)] / 2
-        return rows
 
 
 def find_couplings(mechanism: Mechanism) -> list[Coupling]:
@@ -138,7 +136,8 @@ def _closure(mechanism: Mechanism, loop: Loop) -> Closure:
         ends[later] = mechanism.coordinates[ends[later]].parent
     points = [mechanism.coordinates[member].point_m for chain in chains for member in chain]
     size_m = max((math.dist(point, loop.anchor_m) for point in points), default=0.0)
-    return Closure(loop, chains, size_m if size_m > CONVERGED else 1.0)
+    first, second = ({member: mechanism.coordinates[member] for member in chain} for chain in chains)
+    return Closure((first, second), np.append(loop.anchor_m, 1.0), size_m if size_m > CONVERGED else 1.0)
 
 
 def _gearings(mechanism: Mechanism) -> list[Gearing]:
@@ -152,8 +151,3 @@ def _gearings(mechanism: Mechanism) -> list[Gearing]:
             if leader not in (STILL, follower):
                 gearings.append(Gearing(follower, leader, mimic.multiplier, mimic.offset))
     return gearings
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    """np.cross spends ten times as long on its axis arguments, which was half the solver's time."""
-    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])

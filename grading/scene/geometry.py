@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from grading.scene.arrays import Floats, Integers, Matrix
+from grading.scene.arrays import Floats, Integers, Matrix, all_below
 
 LARGEST_DRAWABLE = 1e12
 """A coordinate times a matrix entry must leave room in the 32-bit floats that GPUs and glTF use."""
@@ -11,7 +11,7 @@ LARGEST_DRAWABLE = 1e12
 
 def is_drawable(values: Floats) -> bool:
     """Whether every value is a number of a sane size."""
-    return bool(values.max(initial=0) < LARGEST_DRAWABLE and values.min(initial=0) > -LARGEST_DRAWABLE)
+    return all_below(values, LARGEST_DRAWABLE)
 
 
 class ShapeKind(StrEnum):

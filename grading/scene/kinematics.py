@@ -11,11 +11,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from grading.scene.arrays import Floats, Matrix, Vector
+from grading.scene.arrays import Floats, Matrix, Vector, all_below
 from grading.scene.model import Scene
 from grading.scene.physics import Freedom, Joint, JointType
 
@@ -24,6 +24,7 @@ STILL = -1
 
 FARTHEST_FRAME_M = 1e9
 IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +44,30 @@ class Coordinate:
     def freedom(self) -> Freedom:
         return self.joint.freedoms[self.index]
 
+    @cached_property
+    def line(self) -> Floats:
+        """Shape (4, 2): the point and the direction, in homogeneous coordinates."""
+        return np.array([[*self.point_m, 1.0], [*self.direction, 0.0]]).T
+
     def motion(self, travel: float) -> Matrix:
         """Rodrigues' formula, which holds for the 4 × 4 twist of a line as it does for an axis."""
-        if not self.freedom.turns:
-            return IDENTITY + travel * self._twist
-        return IDENTITY + math.sin(travel) * self._twist + (1 - math.cos(travel)) * self._twist @ self._twist
+        if travel == 0:
+            return IDENTITY
+        weights = (1.0, math.sin(travel), 1 - math.cos(travel)) if self.freedom.turns else (1.0, travel, 0.0)
+        motion: Matrix = np.dot(weights, self._powers).reshape(4, 4)
+        return motion
 
     @cached_property
-    def _twist(self) -> Matrix:
+    def _powers(self) -> Floats:
+        """Shape (3, 16): the twist to the power of 0, 1 and 2."""
         twist = np.zeros((4, 4))
         if self.freedom.turns:
-            x, y, z = self.direction
+            x, y, z = self.direction.tolist()
             twist[:3, :3] = [[0, -z, y], [z, 0, -x], [-y, x, 0]]
             twist[:3, 3] = -twist[:3, :3] @ self.point_m
         else:
             twist[:3, 3] = self.direction
-        return twist
+        return np.array([IDENTITY, twist, twist @ twist]).reshape(3, 16)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -194,22 +203,23 @@ def joint_tree(scene: Scene, roots: Sequence[str] = ()) -> Iterator[Link]:
     for side in (None, *(body.path for body in scene.bodies if not body.dynamic)):
         reach(side, 0)
     yield from grow()
-    floating = {side for side in neighbours if side is not None and side not in reached}
-    for root in _by_claim_to_hold_still(scene, floating, roots):
-        if root not in reached:
-            reach(root, 0)
-            yield from grow()
+    for claimants in (partial(_named_roots, scene, roots), partial(_by_bulk, scene)):
+        for root in claimants({side for side in neighbours if side is not None and side not in reached}):
+            if root not in reached:
+                reach(root, 0)
+                yield from grow()
 
 
 def joint_positions(joint: Joint) -> tuple[float, ...]:
     """Where each freedom stands as authored. Of angles a turn apart, the one nearest the limits."""
-    if not (_is_frame(joint.frame0_world) and _is_frame(joint.frame1_world)):
+    if not (joint.freedoms and _is_frame(joint.frame0_world) and _is_frame(joint.frame1_world)):
         return (0.0,) * len(joint.freedoms)
-    relative = _inverse(joint.frame0_world) @ joint.frame1_world
+    to_frame0 = joint.frame0_world[:3, :3].T
     turning = [joint.freedoms[index].axis for index in _freedom_order(joint) if joint.freedoms[index].turns]
-    angles = _angles(relative, turning)
+    angles = _angles(to_frame0 @ joint.frame1_world[:3, :3], turning)
+    offsets = (to_frame0 @ (joint.anchor1_world_m - joint.anchor0_world_m)).tolist()
     return tuple(
-        _nearest_limits(angles[freedom.axis], freedom) if freedom.turns else float(relative[freedom.axis, 3])
+        _nearest_limits(angles[freedom.axis], freedom) if freedom.turns else offsets[freedom.axis]
         for freedom in joint.freedoms
     )
 
@@ -225,12 +235,18 @@ def anchor_gap_m(joint: Joint) -> float:
     return math.hypot(*(offset[axis] for axis in range(3) if axis not in slides))
 
 
-def _by_claim_to_hold_still(scene: Scene, floating: set[str], roots: Sequence[str]) -> list[str]:
+def _named_roots(scene: Scene, roots: Sequence[str], floating: set[str]) -> list[str]:
+    named = [*roots, *(articulation.path for articulation in scene.articulations)]
+    return [path for path in named if path in floating]
+
+
+def _by_bulk(scene: Scene, floating: set[str]) -> list[str]:
     bulk_m3 = dict.fromkeys(floating, 0.0)
     for visual in scene.visuals:
         if visual.body in floating and len(points := scene.meshes[visual.mesh].points):
             with np.errstate(all="ignore"):
-                volume = np.ptp(points, axis=0).prod() * abs(np.linalg.det(visual.world_from_local[:3, :3]))
+                size = np.ptp(points.T.copy(), axis=1)  # Ten times faster than down three columns.
+                volume = size.prod() * abs(np.linalg.det(visual.world_from_local[:3, :3]))
             bulk_m3[visual.body] += float(volume) if math.isfinite(volume) else 0.0
     # Twins, such as the blades of scissors, are told apart by place, since names and order may change.
     claims = {
@@ -238,12 +254,11 @@ def _by_claim_to_hold_still(scene: Scene, floating: set[str], roots: Sequence[st
         for body in scene.bodies
         if body.path in floating
     }
-    named = [*roots, *(articulation.path for articulation in scene.articulations)]
-    return [path for path in named if path in floating] + sorted(claims, key=claims.__getitem__)
+    return sorted(claims, key=claims.__getitem__)
 
 
 def _is_frame(frame: Matrix) -> bool:
-    return bool(np.abs(frame).max() < FARTHEST_FRAME_M)
+    return all_below(frame, FARTHEST_FRAME_M)
 
 
 def _placed(joint: Joint) -> Joint:

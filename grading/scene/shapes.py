@@ -1,6 +1,7 @@
 """Triangles for analytic shapes. Every round shape is a profile turned about its axis."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from grading.scene.geometry import Mesh, Shape, ShapeKind
 # A multiple of four, so that a shape's triangles reach its true bounds. The radius is off by at most 0.5%.
 SEGMENTS = 32
 _QUARTER_TURN = np.linspace(0.0, np.pi / 2, SEGMENTS // 4 + 1)
+_LONGITUDES = np.linspace(0.0, 2 * np.pi, SEGMENTS + 1)
+_COSINES, _SINES = np.cos(_LONGITUDES).round(12), np.sin(_LONGITUDES).round(12)
+_LOWER_TRIANGLES = np.add(np.arange(SEGMENTS)[:, None], [0, 1, SEGMENTS + 2])
+_UPPER_TRIANGLES = np.add(np.arange(SEGMENTS)[:, None], [0, SEGMENTS + 2, SEGMENTS + 1])
 _SQUARE = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 _SQUARE_TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]])
 
@@ -19,9 +24,9 @@ def shape_mesh(shape: Shape) -> Mesh:
     """The arrays are shared between callers, so they are read-only."""
     half_extents = np.array(shape.half_extents)
     if shape.kind == ShapeKind.BOX:
-        return _squares(half_extents, [(axis, side) for axis in range(3) for side in (1, -1)], shape)
+        return _squares(half_extents, tuple(product(range(3), (1, -1))), shape)
     if shape.kind == ShapeKind.PLANE:
-        return _squares(half_extents, [(shape.axis, 1)], shape)
+        return _squares(half_extents, ((shape.axis, 1),), shape)
     radius, half_length = half_extents[(shape.axis + 1) % 3], half_extents[shape.axis]
     if shape.kind in (ShapeKind.SPHERE, ShapeKind.CAPSULE):
         return capsule_mesh(radius, radius, 2 * (half_length - radius), shape.axis, shape)
@@ -69,39 +74,43 @@ def capsule_mesh(
 
 def _turned(profile: Floats, axis: int, shape: Shape | None) -> Mesh:
     """Each row of the profile, from the bottom up, is a radius, a height and the latitude of the normal."""
-    radii, heights, latitudes = profile.T[:, :, None]
-    longitudes = np.linspace(0.0, 2 * np.pi, SEGMENTS + 1)
-    cosines, sines = np.cos(longitudes).round(12), np.sin(longitudes).round(12)
-    points = _grid(radii * cosines, radii * sines, heights)
-    normals = _grid(np.cos(latitudes) * cosines, np.cos(latitudes) * sines, np.sin(latitudes))
-    steps = np.abs(np.diff(profile[:, :2], axis=0)).sum(axis=1)
-    travelled = np.concatenate([[0.0], np.cumsum(steps)])[:, None]
-    uvs = _grid(longitudes / (2 * np.pi), travelled / (travelled[-1] or 1.0))
+    radii, heights, latitudes = profile.T
+    steps = np.abs(profile[1:, :2] - profile[:-1, :2]).sum(axis=1)
+    travelled = steps.cumsum()
+    uvs = np.zeros((len(profile), SEGMENTS + 1, 2))
+    uvs[:, :, 0] = _LONGITUDES / (2 * np.pi)
+    uvs[1:, :, 1] = travelled[:, None] / (travelled[-1] or 1.0)
 
-    width = SEGMENTS + 1
-    corner = (np.arange(len(steps)) * width)[:, None, None] + np.arange(SEGMENTS)[:, None]
-    has_area = steps > 1e-9 * steps.sum()
-    lower = corner[has_area & (radii[:-1, 0] != 0)] + [0, 1, width + 1]
-    upper = corner[has_area & (radii[1:, 0] != 0)] + [0, width + 1, width]
-    triangles = np.concatenate([lower, upper]).reshape(-1, 3)
-    order = np.roll([0, 1, 2], axis + 1)
-    return _mesh(points[:, order], triangles, normals[:, order], uvs, shape)
+    corner = (np.arange(len(steps)) * (SEGMENTS + 1))[:, None, None]
+    has_area = steps > 1e-9 * travelled[-1]
+    lower = corner[has_area & (radii[:-1] != 0)] + _LOWER_TRIANGLES
+    upper = corner[has_area & (radii[1:] != 0)] + _UPPER_TRIANGLES
+    points, normals = _rings(radii, heights, axis), _rings(np.cos(latitudes), np.sin(latitudes), axis)
+    return _mesh(points, np.concatenate([lower, upper]).reshape(-1, 3), normals, uvs.reshape(-1, 2), shape)
 
 
-def _grid(*coordinates: Floats) -> Floats:
-    return np.stack(np.broadcast_arrays(*coordinates), axis=-1).reshape(-1, len(coordinates))
+def _rings(radii: Floats, heights: Floats, axis: int) -> Floats:
+    rings = np.empty((len(radii), SEGMENTS + 1, 3))
+    rings[:, :, axis - 2] = radii[:, None] * _COSINES
+    rings[:, :, axis - 1] = radii[:, None] * _SINES
+    rings[:, :, axis] = heights[:, None]
+    return rings.reshape(-1, 3)
 
 
-def _squares(half_extents: Floats, facings: list[tuple[int, int]], shape: Shape) -> Mesh:
+def _squares(half_extents: Floats, facings: tuple[tuple[int, int], ...], shape: Shape) -> Mesh:
+    points, triangles, normals, uvs = _unit_squares(facings)
+    return _mesh(points * half_extents, triangles, normals, uvs, shape)
+
+
+@cache
+def _unit_squares(facings: tuple[tuple[int, int], ...]) -> tuple[Floats, np.ndarray, Floats, Floats]:
     points, normals = [], []
     for axis, side in facings:
         order = np.roll([0, 1, 2], axis + 1)
-        corners = np.column_stack([_SQUARE * [side, 1], np.full(4, side)])
-        points.append(corners[:, order] * half_extents)
+        points.append(np.column_stack([_SQUARE * [side, 1], np.full(4, side)])[:, order])
         normals.append(np.tile(np.eye(3)[axis] * side, (4, 1)))
     triangles = np.vstack([_SQUARE_TRIANGLES + 4 * index for index in range(len(facings))])
-    uvs = np.tile((_SQUARE + 1) / 2, (len(facings), 1))
-    return _mesh(np.vstack(points), triangles, np.vstack(normals), uvs, shape)
+    return np.vstack(points), triangles, np.vstack(normals), np.tile((_SQUARE + 1) / 2, (len(facings), 1))
 
 
 def _mesh(points: Floats, triangles: np.ndarray, normals: Floats, uvs: Floats, shape: Shape | None) -> Mesh:

@@ -60,7 +60,7 @@ def sweep_joints(mechanism: Mechanism) -> tuple[Sweep, ...]:
             lower, upper, note = _travel(coordinate)
             if coupling.ties:
                 note = f"It is one of over {LARGEST_COUPLING} coupled joints, so it is shown moving alone."
-            sweeps.append(_sweep(coordinate, (member,), np.unique([lower, upper])[:, None], note))
+            sweeps.append(_sweep(coordinate, (member,), np.array(sorted({lower, upper}))[:, None], note))
     return tuple(sorted(sweeps, key=lambda sweep: sweep.members[0]))
 
 
@@ -171,7 +171,7 @@ def _trace(coupling: Coupling, rest: Floats, driver: int, free: list[int]) -> Fl
         while abs(goal - here[driver]) > 1e-9 and step >= full_step / 2**HALVINGS:
             stride = min(max(goal - here[driver], -step), step)
             there = coupling.solve(here + stride * slope, free)
-            if there is None or (there < floor).any() or (there > ceiling).any() or leaps(here, there):
+            if there is None or ((there < floor) | (there > ceiling)).any() or leaps(here, there):
                 step /= 2
                 continue
             here, slope = there, (there - here) / stride
@@ -181,7 +181,7 @@ def _trace(coupling: Coupling, rest: Floats, driver: int, free: list[int]) -> Fl
         """Whether the solver has jumped to the linkage's other branch."""
         return any(
             coordinate.freedom.turns and coordinate.joint.mimic is None and abs(change) > 1.2
-            for coordinate, change in zip(coordinates, there - here, strict=True)
+            for coordinate, change in zip(coordinates, (there - here).tolist(), strict=True)
         )
 
     samples = np.array([*reversed(list(walk(lower))), origin, *walk(upper)])

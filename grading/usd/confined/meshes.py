@@ -8,11 +8,12 @@ import numpy as np
 from pxr import Usd, UsdGeom
 
 from grading.scene.arrays import Integers
+from grading.scene.content import Content
 from grading.scene.geometry import Shape
 from grading.scene.model import ProblemKind
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.surfaces.analytic import ANALYTIC_TYPES, Tapered, analytic_mesh, read_shape
-from grading.usd.confined.surfaces.arrays import Content, GeometryError
+from grading.usd.confined.surfaces.arrays import GeometryError
 from grading.usd.confined.surfaces.normals import Edges, read_creases, smooth_normals, tilt_deg
 from grading.usd.confined.surfaces.polygons import Polygons, read_polygons
 from grading.usd.confined.surfaces.primvars import Primvar, read_primvar

@@ -7,8 +7,6 @@ from pxr import Usd
 
 from grading.scene.arrays import Floats, Integers
 
-_SMALL_BYTES = 4096
-
 
 @dataclass
 class GeometryError(Exception):
@@ -44,35 +42,6 @@ def read_integers(attribute: Usd.Attribute, time: Usd.TimeCode) -> Integers:
 
 def all_within(indices: Integers, count: int) -> bool:
     return len(indices) == 0 or bool(indices.min() >= 0 and indices.max() < count)
-
-
-class Content:
-    """Arrays as a dictionary key, so that a mesh which is referenced many times is built and stored once.
-
-    A sum of the words finds the candidates and a comparison decides: ten times faster than a digest.
-    """
-
-    __slots__ = ("_arrays", "_hash")
-
-    def __init__(self, *arrays: np.ndarray) -> None:
-        self._arrays = arrays
-        self._hash = hash(tuple(map(_checksum, arrays)))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Content)
-            and len(self._arrays) == len(other._arrays)
-            and all(map(np.array_equal, self._arrays, other._arrays))
-        )
-
-
-def _checksum(array: np.ndarray) -> object:
-    if array.nbytes <= _SMALL_BYTES:
-        return array.tobytes()
-    return int(array.ravel().view(f"u{array.itemsize}").sum(dtype=np.uint32))
 
 
 def _read(attribute: Usd.Attribute, time: Usd.TimeCode) -> np.ndarray | None:

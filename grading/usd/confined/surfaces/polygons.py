@@ -7,14 +7,9 @@ import numpy as np
 from pxr import Usd
 
 from grading.scene.arrays import Floats, Integers
+from grading.scene.content import Content
 from grading.scene.geometry import LARGEST_DRAWABLE, is_drawable
-from grading.usd.confined.surfaces.arrays import (
-    Content,
-    GeometryError,
-    all_within,
-    read_floats,
-    read_integers,
-)
+from grading.usd.confined.surfaces.arrays import GeometryError, all_within, read_floats, read_integers
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,9 @@ import numpy as np
 from pxr import Usd, UsdGeom
 
 from grading.scene.arrays import Floats, Integers
+from grading.scene.content import Content
 from grading.scene.geometry import is_drawable
-from grading.usd.confined.surfaces.arrays import (
-    Content,
-    GeometryError,
-    all_within,
-    read_floats,
-    read_integers,
-)
+from grading.usd.confined.surfaces.arrays import GeometryError, all_within, read_floats, read_integers
 from grading.usd.confined.surfaces.polygons import Polygons
 from grading.usd.confined.surfaces.triangulation import Triangles
 
