@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gallery.commands.terminal import tell, tracked
@@ -8,6 +8,8 @@ from grading.analysis.grade import Assignment, grade_dataset, grade_submission
 from grading.dataset.folder import Dataset
 from grading.dataset.submissions import Evidence, Submission
 from grading.records.errors import BadInputError
+from grading.records.objective import ObjectiveReport
+from grading.records.physical import PhysicalReport
 from grading.records.reports import Method, Report, ReportStatus
 
 
@@ -68,6 +70,8 @@ def _grade_one(dataset: Dataset, arguments: Namespace) -> int:
     task, method = dataset.task(arguments.task), arguments.method or Method.OBJECTIVE
     _announce_calls(method is Method.VISUAL)
     with captured(arguments.candidate, task, arguments.root) as capture:
+        if capture.package.root and not arguments.json:
+            tell(f"The candidate's root layer is {capture.package.root}. To grade another, give --root.")
         submission = Submission.to(dataset, task, capture.package, unreadable=capture.unreadable)
         report = grade_submission(submission, method, Evidence())
     if arguments.json:
@@ -75,4 +79,16 @@ def _grade_one(dataset: Dataset, arguments: Namespace) -> int:
     else:
         score = "" if report.score is None else f" {report.score:g}"
         print(f"{method}: {report.status}{score}. {report.reason or ''}".rstrip())
+        for fault in () if report.reason else _faults(report):
+            print(f"- {fault}")
     return 1 if report.status is ReportStatus.ERROR else 0
+
+
+def _faults(report: Report) -> Iterator[str]:
+    if isinstance(report, ObjectiveReport):
+        yield from (f"Remains: {defect.sentence}" for defect in report.defects if not defect.recovered)
+        yield from (f"Regression: {regression.sentence}" for regression in report.regressions)
+    if isinstance(report, PhysicalReport):
+        for trial in (trial for trial in report.trials if not trial.passed):
+            failed = [measurement.name for measurement in trial.measurements if not measurement.passed]
+            yield f"Fails: {trial.title}. {'; '.join(failed)}."

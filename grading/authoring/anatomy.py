@@ -62,6 +62,12 @@ def prims_of(pieces: Iterable[Piece]) -> list[str]:
     return [path for path in paths if not any(above in paths for above in _ancestors(path))]
 
 
+def collision_prims_of(part: Part) -> list[str]:
+    """Those with CollisionAPI, which may be a group above several shapes."""
+    sources = [piece.source for piece in part.colliders if isinstance(piece.source, Collider)]
+    return list(dict.fromkeys(source.group or source.path for source in sources))
+
+
 def only_drawn(part: Part) -> list[Piece]:
     """The visuals that can change while the colliders stay."""
     colliding = {collider.path for collider in part.colliders}

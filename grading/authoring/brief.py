@@ -1,6 +1,7 @@
 """The repair brief. It is drafted from the reference alone, so it cannot give away where the damage is."""
 
 import posixpath
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from grading.authoring.anatomy import Anatomy, grip_of, is_double_sided
 from grading.authoring.brief_joints import describe_joint, resistance_of
 from grading.authoring.wording import Wording, code, number, numbers, percent, table
+from grading.records.errors import BadInputError
 from grading.records.objective import Tolerances
 from grading.scene.bounds import bounds_of
 from grading.scene.materials import UNBOUND, Material
@@ -18,6 +20,7 @@ from grading.scene.physics import Body, Collider
 
 _MOST_SHAPES_LISTED = 300
 _MOST_PAIRS_LISTED = 100
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 _TASK = """\
 This OpenUSD simulation asset has been damaged in one or more ways. Repair it so that it matches the \
@@ -42,6 +45,19 @@ def draft_brief(reference: Scene, tolerances: Tolerances) -> str:
         "Tolerances": _tolerances(tolerances),
     }
     return "\n\n".join([_TASK, *(f"## {title}\n\n{text}" for title, text in sections.items() if text)]) + "\n"
+
+
+def tidied_brief(brief: str) -> str:
+    """A curator's own. A form and an editor end lines differently, which must not make another revision."""
+    text = "\n".join(brief.splitlines()).strip()
+    if not text:
+        raise BadInputError("The brief is empty.")
+    if control := _CONTROL_CHARACTER.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise BadInputError(
+            f"Line {line} of the brief holds a control character. Save it as plain UTF-8 text."
+        )
+    return f"{text}\n"
 
 
 def _stage(scene: Scene, words: Wording) -> str:
@@ -97,8 +113,14 @@ def _joints(scene: Scene, words: Wording) -> str:
     )
     if any(joint.mimic or any(map(resistance_of, joint.freedoms)) for joint in scene.joints):
         introduction += (
-            " UsdPhysics has no attributes for resistance or mimics: use Newton's, MuJoCo's or PhysX's, "
-            "such as `newton:damping`, or `NewtonMimicAPI` with `newton:mimicJoint` and `newton:mimicCoef1`."
+            " UsdPhysics has no attributes for resistance or mimics, so use Newton's, MuJoCo's or PhysX's. "
+            "Newton's are `newton:damping` (per degree), `newton:friction` and `newton:armature`, and "
+            "`NewtonMimicAPI` with `newton:mimicJoint`, `newton:mimicCoef0` and `newton:mimicCoef1`."
+        )
+    if not all(articulation.self_collision for articulation in scene.articulations):
+        introduction += (
+            " An articulation's bodies pass through one another if its root's `newton:selfCollisionEnabled` "
+            "or `physxArticulation:enabledSelfCollisions` is false."
         )
     lines = [f"- {describe_joint(joint, words)}" for joint in scene.joints]
     for articulation in scene.articulations:
@@ -171,6 +193,14 @@ def _finish(material: Material) -> str:
     sentences = [f"has colour {_colour(material)}, {finish}."]
     if any(material.emissive):
         sentences.append(f"It emits {numbers(material.emissive)}.")
+    plain = Material(material.path)
+    for name, value, usual in (
+        ("clear coat", material.clearcoat, plain.clearcoat),
+        ("index of refraction", material.ior, plain.ior),
+        ("opacity threshold", material.opacity_threshold, plain.opacity_threshold),
+    ):
+        if value != usual:
+            sentences.append(f"Its {name} is {number(value)}.")
     maps = {
         "colour": material.base_colour_texture,
         "roughness or metallic": material.metallic_roughness_texture,
@@ -212,5 +242,9 @@ def _tolerances(allowed: Tolerances) -> str:
         "Friction and restitution": f"{allowed.friction:g}",
         "Each sRGB channel, opacity, roughness and metallic, from 0 to 1": f"{allowed.look:g}",
     }
-    introduction = "A part's size is the diagonal of the bounding box of what it draws."
+    introduction = (
+        "A part's size is the diagonal of the bounding box of what it draws, and a joint goes by the smaller "
+        "of its two parts. Where two rows apply, both must hold. A small shape, such as a knob, must also lie "
+        "within a fifth of its own size."
+    )
     return "\n\n".join([introduction, table(["What", "Within"], rows.items())])

@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from grading.authoring.anatomy import prims_of
+from grading.authoring.anatomy import collision_prims_of, prims_of
 from grading.authoring.case import Case, survives_editing
 from grading.authoring.injuries import bodies, joints, surfaces
 from grading.records.objective import DefectFamily
@@ -87,7 +87,7 @@ def _remove_limits(case: Case) -> list[Step]:
 
 def _swallow(case: Case) -> list[Step]:
     for part in case.suspects:
-        paths = prims_of(part.colliders)
+        paths = collision_prims_of(part)
         if paths and part.path not in paths:
             half_size_m = max(case.anatomy.size_m, bounds_around(part.pieces).diagonal)
             box = shape_mesh(Shape(ShapeKind.BOX, (half_size_m,) * 3))

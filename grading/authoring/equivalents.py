@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grading.authoring.anatomy import Anatomy, grip_of, shift
+from grading.authoring.anatomy import Anatomy, collision_prims_of, grip_of, shift
 from grading.authoring.injuries.bodies import keep_mass
 from grading.dataset.cache import NO_CACHE, Cache
 from grading.records.errors import BadInputError
@@ -143,10 +143,12 @@ def rewrite_package(
 
 
 def _reshapable_parts(anatomy: Anatomy) -> list[Part]:
-    """Bodies whose colliders are prims below them, with no filter of their own."""
+    """Bodies whose colliders are each a prim below them, with no filter of its own."""
     filtered = {path for pair in anatomy.scene.filtered_pairs for path in pair}
     return [
         part
         for part in anatomy.parts.values()
-        if part.body and not {one.path for one in part.colliders} & {part.path, *filtered}
+        if part.body
+        and (paths := {one.path for one in part.colliders}) == set(collision_prims_of(part))
+        and paths.isdisjoint({part.path, *filtered})
     ]

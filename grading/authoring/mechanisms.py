@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from pydantic import ValidationError
 
+from grading.authoring.brief import tidied_brief
 from grading.authoring.listing import Details, listing_of
 from grading.dataset import revisions, writer
 from grading.dataset.files import explain
@@ -102,7 +103,7 @@ def _brief(requirements: MechanismRequirements, description: str | None) -> str:
         f"- *{condition.kind.capitalize()}*: {condition.text}" for condition in requirements.conditions
     ]
     paragraphs = [
-        (description or "").strip() or _ASKS[requirements.rubric],
+        tidied_brief(description).strip() if description else _ASKS[requirements.rubric],
         requirements.goal and f"**Goal:** {requirements.goal}",
         "\n".join(steps + conditions),
         _SUBMIT,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grading.authoring.brief import draft_brief
+from grading.authoring.brief import draft_brief, tidied_brief
 from grading.authoring.damage import Damage, damage_package
 from grading.authoring.handmade import accept_copy
 from grading.authoring.listing import Details, listing_of
@@ -63,7 +63,7 @@ def create_task(
         draft = TaskDraft(
             case_id=case_id,
             listing=listing_of(details or Details(), source, scene),
-            brief=draft_brief(reference, requirements.tolerances) if brief is None else _tidied(brief),
+            brief=draft_brief(reference, requirements.tolerances) if brief is None else tidied_brief(brief),
             package=package,
             reference=source,
             requirements=requirements,
@@ -83,7 +83,7 @@ def revise_task(dataset: Dataset, task: Task, *, brief: str | None = None) -> Au
     draft = TaskDraft(
         case_id=task.case_id,
         listing=task.listing,
-        brief=dataset.brief(task) if brief is None else _tidied(brief),
+        brief=dataset.brief(task) if brief is None else tidied_brief(brief),
         package=package,
         reference=source,
         requirements=_requirements(*scenes, tolerances),
@@ -106,14 +106,6 @@ def _requirements(
     if not requirements.defects:
         raise BadInputError("The verifier finds no defect: the broken package is within every tolerance.")
     return requirements
-
-
-def _tidied(brief: str) -> str:
-    """A browser's form and an editor end lines differently, which must not make another revision."""
-    text = "\n".join(brief.splitlines()).strip()
-    if not text:
-        raise BadInputError("The brief is empty.")
-    return f"{text}\n"
 
 
 def _predecessor(dataset: Dataset, case_id: str, revision: str) -> Task:

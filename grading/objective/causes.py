@@ -1,5 +1,6 @@
 """Which failures merely follow from others, and which passes would be hollow."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,6 +9,7 @@ from grading.objective.assembly import UNITS
 from grading.objective.comparison import Comparison
 from grading.objective.findings import Finding, Key, Measurement
 from grading.objective.joints import ends_of
+from grading.objective.looks import outfit_of
 from grading.records.objective import Criterion, DefectFamily
 from grading.scene.arrays import transform_points
 from grading.scene.measurements.parts import STATIC, Part, is_under
@@ -91,10 +93,11 @@ def _lost_with_visuals(part: Part, other: Part, colliders: Finding) -> bool:
 
 
 def _dressed_alike(part: Part, other: Part) -> bool:
-    materials = {piece.path: piece.material for piece in part.visuals}
-    return all(piece.material in materials.values() for piece in other.visuals) and all(
-        materials.get(piece.path, piece.material) == piece.material for piece in other.visuals
-    )
+    anywhere = [outfit_of(piece) for piece in part.visuals]
+    by_path = defaultdict(list)
+    for piece, outfit in zip(part.visuals, anywhere, strict=True):
+        by_path[piece.path].append(outfit)
+    return all(outfit_of(piece) in by_path.get(piece.path, anywhere) for piece in other.visuals)
 
 
 def _computed(part: Part, other: Part) -> set[Criterion]:

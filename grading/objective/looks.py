@@ -59,11 +59,14 @@ def look_alike(ours: Piece, theirs: Piece) -> bool:
     arrays = [(ours.mesh.colours, theirs.mesh.colours)]
     if ours.material.textures:
         arrays.append((ours.mesh.uvs, theirs.mesh.uvs))
-    return (
-        _anonymous(ours.material) == _anonymous(theirs.material)
-        and _thumbnails(ours) == _thumbnails(theirs)
-        and all(np.array_equal(np.asarray(first), np.asarray(second)) for first, second in arrays)
+    return outfit_of(ours) == outfit_of(theirs) and all(
+        np.array_equal(np.asarray(first), np.asarray(second)) for first, second in arrays
     )
+
+
+def outfit_of(piece: Piece) -> tuple[Material, tuple[bytes | None, ...]]:
+    """Its material and the pixels of its textures, without their names."""
+    return _anonymous(piece.material), _thumbnails(piece)
 
 
 def _anonymous(material: Material) -> Material:

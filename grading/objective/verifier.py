@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from grading.objective.assembly import UNITS
 from grading.objective.checks import as_checks, summary_of
 from grading.objective.findings import Finding, Key
 from grading.objective.survey import survey
@@ -168,6 +169,8 @@ def _defect_outcome(
     supports = [key for finding in subjects for key in finding.rests_on]
     if own is None and not defect.added:
         supports.append(Key(defect.path, DefectFamily.GEOMETRY))
+    if defect.added or defect.family is DefectFamily.COMPOSITION:
+        supports += findings[UNITS].rests_on  # An empty stage has no spare joint and no dead reference.
     hollow = next((findings[key] for key in supports if key in harmed), None)
     verdict = sentence(f"{own.title}: repaired") if own else "Repaired."
     if hollow is not None:

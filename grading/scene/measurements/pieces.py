@@ -1,5 +1,6 @@
 """A visual or a collider as triangles in world space."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -124,12 +125,14 @@ def bounds_around(pieces: Sequence[Piece]) -> Bounds:
 
 def coincide(first: Piece, second: Piece) -> bool:
     """Whether the two are the same triangles in the same place."""
-    return (
-        first.points.shape == second.points.shape
-        and first.envelope == second.envelope
-        and np.array_equal(first.triangles, second.triangles)
-        and bool(np.abs(first.points - second.points).max() <= ROUNDING_SHARE * first.size_m)
-    )
+    return first.envelope == second.envelope and shift_m(first, second) <= ROUNDING_SHARE * first.size_m
+
+
+def shift_m(first: Piece, second: Piece) -> float:
+    """The most that a point has moved along any axis. Infinite unless the two have the same triangles."""
+    if first.points.shape != second.points.shape or not np.array_equal(first.triangles, second.triangles):
+        return math.inf
+    return float(np.abs(first.points - second.points).max())
 
 
 def unpaired(
@@ -150,10 +153,13 @@ def unpaired(
     return left, [index for index in range(len(theirs)) if index not in taken]
 
 
-def pieces_in_same_box(ours: Sequence[Piece], theirs: Sequence[Piece]) -> list[list[int]]:
-    """For each of our pieces, those of theirs that have the same bounds."""
+def pieces_in_same_box(
+    ours: Sequence[Piece], theirs: Sequence[Piece], reach_m: Floats | None = None
+) -> list[list[int]]:
+    """For each of our pieces, those of theirs that have the same bounds, or nearly if given a reach each."""
     if not ours or not theirs:
         return [[] for _ in ours]
     boxes = [[[*piece.bounds.lower, *piece.bounds.upper] for piece in side] for side in (ours, theirs)]
-    reach = [ROUNDING_SHARE * piece.size_m for piece in ours]
-    return list(KDTree(boxes[1]).query_ball_point(boxes[0], reach, p=np.inf, return_sorted=True))
+    if reach_m is None:
+        reach_m = ROUNDING_SHARE * np.array([piece.size_m for piece in ours])
+    return list(KDTree(boxes[1]).query_ball_point(boxes[0], reach_m, p=np.inf, return_sorted=True))

@@ -1,5 +1,6 @@
 """Several pieces as one surface, and where it lies against another. Sampling uses no random numbers."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grading.scene.arrays import Floats, Integers
-from grading.scene.measurements.pieces import Piece, area_vectors
+from grading.scene.bounds import Bounds
+from grading.scene.measurements.pieces import Piece, area_vectors, pieces_in_same_box, shift_m
 from grading.scene.measurements.proximity import Contacts, TriangleTree
 
 _SAMPLES = 512
 _LEAST_PER_PIECE = 48
 _OUTLYING_TRIANGLES = 48
+_TWINS_TRIED = 8
 _TOUCHING_SHARE = 0.01
 """Of the tolerance. A sample this near some triangles is judged by them alone, not by a wall behind."""
 
@@ -117,16 +120,52 @@ def overlay(source: Surface, pieces: Sequence[int], target: Surface, tolerances_
     spots = Spots(np.append(even.triangle, outlying.triangle), np.vstack([even.weights, outlying.weights]))
     points, piece = source.points_at(spots), source.piece_of[spots.triangle]
     tolerance_m = tolerances_m[piece]
-    distance_m = np.full(len(points), np.inf)
-    found = []
-    for share in (_TOUCHING_SHARE, 1.0):
-        unresolved = np.flatnonzero(np.isinf(distance_m))
-        contacts = target.tree.within(points[unresolved], share * tolerance_m[unresolved])
-        found.append(contacts._replace(point=unresolved[contacts.point]))
-        np.minimum.at(distance_m, found[-1].point, contacts.distance_m)
+    distance_m, found = np.full(len(points), np.inf), []
+
+    def meet(chosen: Integers, places: Floats, share: float) -> None:
+        near = target.tree.within(places[chosen], share * tolerance_m[chosen])
+        point = chosen[near.point]
+        apart_m = np.linalg.norm(target.points_at(Spots(near.triangle, near.weights)) - points[point], axis=1)
+        found.append(near._replace(point=point, distance_m=apart_m))
+        np.minimum.at(distance_m, point, apart_m)
+
+    # A piece that has shifted a little leaves its samples on the back of a neighbour, or on nothing.
+    followed = _followed(source, spots, target, tolerances_m)
+    shifts = np.linalg.norm(followed - points, axis=1) / tolerance_m
+    meet(
+        np.flatnonzero((shifts > _TOUCHING_SHARE / 2) & (shifts < 1 - _TOUCHING_SHARE)),
+        followed,
+        _TOUCHING_SHARE,
+    )
+    meet(np.arange(len(points)), points, _TOUCHING_SHARE)
+    meet(np.flatnonzero(np.isinf(distance_m)), points, 1.0)
     contacts = Contacts(*map(np.concatenate, zip(*found, strict=True)))
     counted = (np.arange(len(points)) < len(even.triangle)) & (source.areas[spots.triangle] > 0)
     return Overlay(source, target, spots, counted, points, piece, tolerance_m, distance_m, contacts)
+
+
+def _followed(source: Surface, spots: Spots, target: Surface, tolerances_m: Floats) -> Floats:
+    """Where each spot has gone, if one of the target's pieces has nearly the bounds of its own."""
+    points, owner = source.points_at(spots), source.piece_of[spots.triangle]
+    sampled = np.unique(owner)
+    ours = [source.pieces[index] for index in sampled]
+    nearby = pieces_in_same_box(ours, target.pieces, tolerances_m[sampled])
+    for index, piece, near in zip(sampled, ours, nearby, strict=True):
+        if not near:
+            continue
+        twin = min(near[:_TWINS_TRIED], key=lambda other: _apart_m(piece.bounds, target.pieces[other].bounds))
+        own, theirs = np.flatnonzero(owner == index), target.pieces[twin]
+        if shift_m(piece, theirs) <= tolerances_m[index]:
+            triangle = spots.triangle[own] - source.starts[index] + target.starts[twin]
+            points[own] = target.points_at(Spots(triangle, spots.weights[own]))
+        else:
+            shares = (points[own] - piece.bounds.lower) / piece.bounds.size.clip(1e-12)
+            points[own] = theirs.bounds.lower + shares.clip(0, 1) * theirs.bounds.size
+    return points
+
+
+def _apart_m(first: Bounds, second: Bounds) -> float:
+    return math.dist(first.lower, second.lower) + math.dist(first.upper, second.upper)
 
 
 def low_discrepancy(count: int, dimensions: int) -> Floats:

@@ -1,7 +1,8 @@
 import pytest
 
-from grading.authoring.brief import draft_brief
+from grading.authoring.brief import draft_brief, tidied_brief
 from grading.authoring.wording import code
+from grading.records.errors import BadInputError
 from grading.records.objective import Tolerances
 
 
@@ -30,6 +31,11 @@ def brief(toolbox_scene):
 )
 def test_the_brief_states_the_reference_in_metres_along_the_stage_axes(brief, statement):
     assert statement in brief
+
+
+def test_a_brief_with_a_control_character_is_refused_with_its_line():
+    with pytest.raises(BadInputError, match="Line 2 of the brief holds a control character"):
+        tidied_brief("Mend\tit.\r\nP\0lease.")
 
 
 def test_a_name_from_the_asset_cannot_break_out_of_its_cell():

@@ -169,6 +169,21 @@ def test_a_sheet_thinner_than_the_tolerance_still_has_a_front(cabinet):
     assert defects(*scenes) == {("Door", "geometry"): {"orientation"}}
 
 
+@pytest.mark.parametrize("cut", [lambda mesh: mesh, edits.subdivided])
+def test_a_handle_that_is_a_hair_out_is_not_judged_by_the_panel_that_it_touches(cabinet, cut):
+    panel, handle = block((0, 0.2, 0.215), (0.4, 0.38, 0.02)), block((0, 0.2, 0.235), (0.1, 0.1, 0.02))
+    nudged = cut(Mesh(handle.points + np.array([0, 0, 0.001]), handle.triangles))
+    scenes = [with_meshes(cabinet, "visuals", DOOR, [panel, mesh]) for mesh in (handle, nudged)]
+    assert defects(*scenes) == {}
+
+
+def test_a_thin_sheet_cannot_hide_that_it_is_inside_out_by_moving_a_hair(cabinet):
+    sheet = block((0, 0.2, 0.215), (0.4, 0.38, 0.003))
+    inside_out = Mesh(sheet.points + np.full(3, 0.001), sheet.triangles[:, ::-1])
+    scenes = [with_meshes(cabinet, "visuals", DOOR, [mesh]) for mesh in (sheet, inside_out)]
+    assert defects(*scenes) == {("Door", "geometry"): {"orientation"}}
+
+
 def test_a_moving_body_may_not_collide_as_raw_concave_triangles(cabinet):
     hollow = case_collides_as(cabinet, [merged(*WALLS)], "convexDecomposition")
     raw = changed(hollow, "colliders", CASE, approximation="none")

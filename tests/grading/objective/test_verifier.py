@@ -206,6 +206,13 @@ def test_a_candidate_out_of_all_proportion_to_the_reference_is_refused(cabinet):
         verdict(cabinet, stiff(cabinet), swarm)
 
 
+def test_an_empty_stage_recovers_nothing_though_it_lacks_what_should_go(cabinet):
+    spare = replace(edits.one(cabinet, "joints", HINGE), path="/Cabinet/Spare")
+    broken = replace(edits.added(cabinet, "joints", spare), default_prim=None)
+    broken = with_problem(broken, ProblemKind.COMPOSITION, "/")
+    assert verdict(cabinet, broken, Scene(up_axis="Z", default_prim="/Cabinet")).score == 0
+
+
 def test_a_handle_that_becomes_a_body_is_one_addition(cabinet):
     knob = replace(edits.one(cabinet, "visuals", DRAWER), path=f"{DOOR}/Knob", body=DOOR)
     reference = edits.added(cabinet, "visuals", knob)
