@@ -158,10 +158,11 @@ SPECTACULAR_SETTINGS = {
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
     (STATE / "queue").mkdir(exist_ok=True)
+    CELERY_BROKER_TRANSPORT = "simrepair_site.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(STATE / "queue"),
         "data_folder_out": str(STATE / "queue"),
-        "control_folder": str(STATE / "queue-control"),
+        "control_folder": str(STATE / "queue"),
         "polling_interval": 0.1,
     }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -27,6 +27,14 @@ _ENVIRONMENT = {
 }
 
 
+def blocking_pair() -> tuple[socket.socket, socket.socket]:
+    """Whatever the process's default timeout, which Celery sets at times. It would reach the child too."""
+    pair = socket.socketpair()
+    for end in pair:
+        end.setblocking(True)
+    return pair
+
+
 class Engine:
     """A set of modules to import once, and the process that has imported them."""
 
@@ -45,7 +53,7 @@ class Engine:
             return self._server[1]
 
     def _spawn(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
-        ours, theirs = socket.socketpair()
+        ours, theirs = blocking_pair()
         with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "grading.sandbox.server", *self._preload],

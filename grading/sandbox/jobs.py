@@ -18,7 +18,7 @@ from grading.records.errors import BadInputError, HostError, PackageError
 from grading.records.limits import Limits, current_limits, setting_name
 from grading.sandbox.child import ENDING, HEADING, Answer, Job
 from grading.sandbox.confinement import Confinement
-from grading.sandbox.engines import Engine
+from grading.sandbox.engines import Engine, blocking_pair
 
 T = TypeVar("T")
 
@@ -78,8 +78,8 @@ def run(
 
 
 def _exchange(engine: Engine, job: Job) -> tuple[tuple[bytes, bytes] | None, int, float]:
-    channel, child_channel = socket.socketpair()
-    status, server_status = socket.socketpair()
+    channel, child_channel = blocking_pair()
+    status, server_status = blocking_pair()
     with channel, status:
         with child_channel, server_status:
             socket.send_fds(engine.start(), [b"j"], [child_channel.fileno(), server_status.fileno()])
@@ -88,7 +88,8 @@ def _exchange(engine: Engine, job: Job) -> tuple[tuple[bytes, bytes] | None, int
         with channel, channel.makefile("rb") as stream, suppress(ConnectionError, struct.error):
             channel.sendall(pickle.dumps(job, protocol=pickle.HIGHEST_PROTOCOL))
             kind, length = HEADING.unpack(stream.read(HEADING.size))
-            answer = kind, stream.read(min(length, job.confinement.limits.memory_bytes))
+            body = stream.read(min(length, job.confinement.limits.memory_bytes))
+            answer = (kind, body) if len(body) == length else None
         ending = status.recv(ENDING.size, socket.MSG_WAITALL)
     if len(ending) != ENDING.size:
         raise HostError("The sandbox's fork server stopped.")
@@ -103,6 +104,8 @@ def _death(exit_code: int, cpu_seconds: float, limits: Limits) -> Exception:
     if exit_code == -signal.SIGXCPU or cpu_seconds >= limits.cpu_seconds:
         setting = setting_name("cpu_seconds")
         return PackageError(f"The package needs over {limits.cpu_seconds} s of CPU time ({setting}).")
+    if exit_code == 0:
+        return HostError("The job ended, but its answer did not arrive.")
     if exit_code == -signal.SIGALRM:
         return HostError(
             "The job ran out of wall-clock time before it used its CPU time: the host is stalled."

@@ -30,6 +30,14 @@ def test_a_scene_comes_back_with_its_nans_and_empty_arrays():
     assert scene.meshes[0].triangles.shape == (0, 3)
 
 
+def test_a_default_socket_timeout_cuts_no_large_job_short():
+    socket.setdefaulttimeout(0.001)
+    try:
+        assert jobs.run(Engine(), "copy:copy", bytes(10**7), returns=bytes) == bytes(10**7)
+    finally:
+        socket.setdefaulttimeout(None)
+
+
 def test_a_child_does_not_inherit_keys(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     assert jobs.run(Engine(), "os:getenv", "OPENAI_API_KEY", "unset", returns=str) == "unset"
@@ -60,6 +68,7 @@ def test_a_child_cannot_connect():
     ("expression", "error", "message"),
     [
         ("__import__('ctypes').string_at(0)", PackageError, "SIGSEGV"),
+        ("__import__('os')._exit(0)", HostError, "did not arrive"),
         ("sum(iter(int, 1))", PackageError, "over 1 s of CPU"),
         ("__import__('signal').raise_signal(14)", HostError, "wall-clock"),
         ("__import__('signal').raise_signal(9)", HostError, "killed"),
