@@ -4,7 +4,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from grading.records.digests import package_digest, sha256_of
 from grading.records.package import Package, PackageFile, is_confined
@@ -16,11 +24,19 @@ def _confined(path: str) -> str:
     return path
 
 
+def _plausible(moment: datetime) -> datetime:
+    """At the calendar's ends, a change of time zone overflows."""
+    if not 1900 <= moment.year < 3000:
+        raise ValueError("must be between the years 1900 and 3000")
+    return moment
+
+
 SLUG_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN)]
 ConfinedPath = Annotated[str, AfterValidator(_confined)]
+Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from grading.records.base import Record, Slug
+from grading.records.base import Moment, Record, Slug
 
 
 class Action(StrEnum):
@@ -27,7 +27,7 @@ class Decision(Record):
     """Why."""
     decided_by: str
     """A curator's user name, or the check that acted."""
-    decided_at: AwareDatetime
+    decided_at: Moment
     """Orders the decisions on one subject."""
 
 

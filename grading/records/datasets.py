@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from grading.records.base import Digest, Record, Slug
+from grading.records.base import Digest, Moment, Record, Slug
 from grading.records.configs import Network
 
 
@@ -39,7 +39,7 @@ class HarborExport(Record):
     """The folder's `dirhash`, which is all that jobs of older Harbor versions record."""
     network: Network = Network.UNKNOWN
     """What the task lets the agent reach."""
-    exported_at: AwareDatetime
+    exported_at: Moment
     """When it was first written."""
 
 
@@ -52,5 +52,5 @@ class Publication(Record):
     """The commit."""
     task_revisions: tuple[Digest, ...]
     """The revisions that it holds."""
-    recorded_at: AwareDatetime
+    recorded_at: Moment
     """When it was published or pulled."""

@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import Annotated, Self
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from grading.records.base import Artifact, Digest, Manifest, Record, Slug
+from grading.records.base import Artifact, Digest, Manifest, Moment, Record, Slug
 from grading.records.digests import canonical_hash
 from grading.records.reports import Method, Report, ReportStatus
 
@@ -119,9 +119,9 @@ class Episode(Record):
     """Why it ended as it did."""
     sealed: bool = True
     """False from the start of a run until its outcome is recorded."""
-    started_at: AwareDatetime
+    started_at: Moment
     """When the execution began, or was recorded if that is unknown."""
-    finished_at: AwareDatetime | None = None
+    finished_at: Moment | None = None
     """When it ended, if known."""
     input: EpisodeInput
     """What the actor was given."""

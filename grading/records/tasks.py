@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import Self
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
-from grading.records.base import Artifact, Digest, Manifest, Record, Slug
+from grading.records.base import Artifact, Digest, Manifest, Moment, Record, Slug
 from grading.records.digests import canonical_hash, sha256_of
 from grading.records.mechanisms import MechanismRequirements
 from grading.records.objective import DefectFamily, RepairRequirements
@@ -63,7 +63,7 @@ class Task(Record):
     """A render of exactly this package."""
     package: Manifest
     """The broken input, in `package/`."""
-    created_at: AwareDatetime
+    created_at: Moment
     """When the revision was made."""
 
     def revision_under(self, verifier: Verifier, verifier_sha256: str) -> str:
