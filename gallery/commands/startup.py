@@ -1,5 +1,6 @@
 """Starting Django on a dataset, for the commands that need the database."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -31,6 +32,7 @@ def index_with_progress() -> list[str]:
     """Returns the records that could not be indexed, having reported them."""
     from gallery.indexing.update import update_index
 
+    gc.freeze()  # Reading records sets off many collections, and each would walk all of Django.
     try:
         changes = update_index(partial(tracked, "Indexing episodes"))
     except DatabaseError as error:

@@ -1,6 +1,5 @@
 """Reading a dataset's untrusted files: no link is followed and every digest is checked."""
 
-import hashlib
 import os
 import stat
 from io import BufferedReader
@@ -11,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from grading.records.base import Artifact, Manifest
-from grading.records.digests import sha256_of
+from grading.records.digests import sha256_of, sha256_of_stream
 from grading.records.errors import BadInputError, IntegrityError, PackageError
 from grading.records.limits import current_limits, setting_name
 from grading.records.package import Package, is_confined
@@ -67,7 +66,7 @@ class DatasetFiles:
         """The same handle that was hashed, so a file swapped in meanwhile is not the one read."""
         path = f"{folder}/{artifact.path}"
         stream = self.open(path)
-        if hashlib.file_digest(stream, "sha256").hexdigest() != artifact.sha256:
+        if sha256_of_stream(stream) != artifact.sha256:
             stream.close()
             raise _changed(path)
         stream.seek(0)

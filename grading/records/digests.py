@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import rfc8785
 
@@ -12,10 +12,15 @@ def sha256_of(data: bytes) -> str:
 
 
 def sha256_of_file(path: Path) -> str:
-    digest = hashlib.sha256()
     with path.open("rb", buffering=0) as stream:
-        while chunk := stream.read(1024**2):
-            digest.update(chunk)
+        return sha256_of_stream(stream)
+
+
+def sha256_of_stream(stream: BinaryIO) -> str:
+    """`hashlib.file_digest` first clears a buffer, which takes longer than hashing a small file."""
+    digest = hashlib.sha256()
+    while chunk := stream.read(2**16):
+        digest.update(chunk)
     return digest.hexdigest()
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
+from functools import cache
 
 from grading.records.errors import BadInputError
 
@@ -29,11 +30,18 @@ def setting_name(limit: str) -> str:
     return f"SIMREPAIR_MAX_{limit.upper()}"
 
 
+_SETTINGS = [setting_name(limit.name) for limit in fields(Limits)]
+
+
 def current_limits() -> Limits:
+    return _parsed(*map(os.environ.get, _SETTINGS))
+
+
+@cache
+def _parsed(*texts: str | None) -> Limits:
     chosen = {}
-    for limit in fields(Limits):
-        name = setting_name(limit.name)
-        if text := os.environ.get(name):
+    for limit, name, text in zip(fields(Limits), _SETTINGS, texts, strict=True):
+        if text:
             if not text.isdecimal() or int(text) == 0:
                 raise BadInputError(f"{name} must be a positive whole number, not {text!r}.")
             chosen[limit.name] = int(text)
