@@ -23,12 +23,19 @@ MAX_EXPANSION = 200
 EXEMPT_BYTES = 128 * 1024**2
 MAX_FOLDER_DEPTH = 100
 
+_ZIP_MAGICS = (b"PK\x03", b"PK\x05")
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b\x08": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7z": lzma.open,
 }
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+
+
+def looks_packed(path: Path) -> bool:
+    with path.open("rb") as stream:
+        head = stream.read(262)
+    return head.startswith((*_ZIP_MAGICS, *_DECOMPRESSORS)) or head[257:] == b"ustar"
 
 
 def unpack(archive: Path, into: Path) -> None:
@@ -38,7 +45,7 @@ def unpack(archive: Path, into: Path) -> None:
     into.mkdir(parents=True, exist_ok=True)
     unpacking = _Unpacking(archive, into)
     try:
-        if magic in (b"PK\x03", b"PK\x05"):
+        if magic in _ZIP_MAGICS:
             _unpack_zip(archive, unpacking)
         else:
             with _DECOMPRESSORS.get(magic, open)(archive, "rb") as stream:

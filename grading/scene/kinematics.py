@@ -172,14 +172,7 @@ def joint_tree(scene: Scene, roots: Sequence[str] = ()) -> Iterator[Link]:
     A body that is not dynamic holds still, like the world. A floating assembly is held by the first of
     `roots` that it contains, else by its articulation root, else by its bulkiest body.
     """
-    paths = {body.path for body in scene.bodies}
-    neighbours: dict[str | None, list[tuple[int, str | None]]] = defaultdict(list)
-    for order, joint in enumerate(scene.joints):
-        first, second = (side if side in paths else None for side in (joint.body0, joint.body1))
-        if joint.enabled and joint.type is not JointType.DISTANCE and first != second:
-            neighbours[first].append((order, second))
-            neighbours[second].append((order, first))
-
+    neighbours = _neighbours(scene)
     reached: set[str | None] = set()
     used: set[int] = set()
     frontier: list[tuple[bool, bool, int, int, bool, str | None, str | None]] = []
@@ -233,6 +226,18 @@ def anchor_gap_m(joint: Joint) -> float:
         return max(shortest - length, length - longest, 0.0)
     slides = {freedom.axis for freedom in joint.freedoms if not freedom.turns}
     return math.hypot(*(offset[axis] for axis in range(3) if axis not in slides))
+
+
+def _neighbours(scene: Scene) -> dict[str | None, list[tuple[int, str | None]]]:
+    """For each side, the index of each of its joints and what that leads to."""
+    paths = {body.path for body in scene.bodies}
+    neighbours = defaultdict(list)
+    for order, joint in enumerate(scene.joints):
+        first, second = (side if side in paths else None for side in (joint.body0, joint.body1))
+        if joint.enabled and joint.type is not JointType.DISTANCE and first != second:
+            neighbours[first].append((order, second))
+            neighbours[second].append((order, first))
+    return neighbours
 
 
 def _named_roots(scene: Scene, roots: Sequence[str], floating: set[str]) -> list[str]:

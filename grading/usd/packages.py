@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading.dataset.archives import unpack
+from grading.dataset.archives import looks_packed, unpack
 from grading.records.errors import BadInputError, PackageError
 from grading.records.limits import current_limits, setting_name
 from grading.records.package import Package, is_confined, is_litter, plain_files
@@ -32,7 +32,9 @@ class Source:
 
 
 def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(_ARCHIVE_SUFFIXES) and path.is_file()
+    """By its name, or else its first bytes: a download is often called `repair.tar (1).gz`."""
+    named = path.name.lower().endswith(_ARCHIVE_SUFFIXES)
+    return path.is_file() and (named or (not is_layer(path.name) and looks_packed(path)))
 
 
 @contextmanager

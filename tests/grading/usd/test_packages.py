@@ -72,6 +72,7 @@ FORMS = {
     "usdz": lambda at: zipped(at / "box.USDZ", ASSET),
     "folder around a usdz": lambda at: write_files(zipped(at / "box.usdz", ASSET).parent, EXTRAS),
     "zip": lambda at: zipped(at / "box.zip", ASSET, zipfile.ZIP_DEFLATED),
+    "zip with no suffix": lambda at: zipped(at / "submission", ASSET),
     "zip from a Mac": lambda at: zipped(at / "box.ZIP", wrapped(ASSET) | LITTER),
     "tar": lambda at: at / shutil.make_archive(at / "box", "gztar", write_files(at / "in", wrapped(ASSET))),
 }
