@@ -4,6 +4,7 @@ from pathlib import Path
 from gallery.commands.terminal import tell
 from grading.dataset.folder import Dataset
 from grading.hub.publishing import publish, write_public_copy
+from grading.records.errors import BadInputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.public and arguments.out:
+        raise BadInputError("--public is for a new repository, and --out uploads nothing.")
     dataset = Dataset(arguments.dataset)
     tell("Verifying and copying what is public.")
     if arguments.out:

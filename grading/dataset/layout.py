@@ -8,6 +8,7 @@ INFO = "dataset.json"
 LOCKS = ".locks"
 STAGING = ".staging"
 TASK_ROOTS = {Suite.REPAIR: "gallery", Suite.MECHANISM: "mechanisms"}
+PUBLIC_FOLDERS = (*TASK_ROOTS.values(), "references", "results", "configs", "exports")
 
 PACKAGE = "package"
 """Below the folder of a task, a reference or a fixture."""

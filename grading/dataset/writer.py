@@ -34,6 +34,13 @@ def check_slug(name: str, value: str) -> str:
     return value
 
 
+def check_output(dataset: Dataset, target: Path) -> None:
+    """An export holds references, which must not land in `gallery/`."""
+    for folder in layout.PUBLIC_FOLDERS:
+        if target.resolve().is_relative_to(dataset.root / folder):
+            raise BadInputError(f"{target} is within the dataset's own {folder}/. Choose another folder.")
+
+
 def open_or_create(root: Path, info: DatasetInfo | None = None) -> Dataset:
     if not (root / layout.INFO).exists():
         strangers = [path for path in root.glob("[!.]*") if path.name != layout.INFO]

@@ -6,21 +6,19 @@ from pathlib import Path
 from grading.dataset import layout, ledger, writer
 from grading.dataset.folder import Dataset
 from grading.dataset.verification import require_sound
-from grading.hub.card import TABLE, card, results_table
+from grading.hub.card import card_and_tables
 from grading.hub.client import hub
 from grading.hub.selection import Selection, select
 from grading.records.base import now
 from grading.records.datasets import Publication
 
-_OUR_FOLDERS = (*layout.TASK_ROOTS.values(), "references", "results", "configs", "exports")
-
 
 def write_public_copy(dataset: Dataset, target: Path) -> Selection:
+    writer.check_output(dataset, target)
     with writer.new_dataset(target) as folder:
         require_sound(dataset)
         selection = select(dataset)
-        extras = {TABLE: results_table(dataset, selection), "README.md": card(dataset, selection)}
-        writer.fill(folder, {**selection.files, **extras})
+        writer.fill(folder, {**selection.files, **card_and_tables(dataset, selection)})
         require_sound(Dataset(folder))
     return selection
 
@@ -36,7 +34,7 @@ def publish(dataset: Dataset, repository: str, *, public: bool) -> tuple[Selecti
             repo_id=repository,
             repo_type="dataset",
             folder_path=Path(scratch, "dataset"),
-            delete_patterns=[f"{folder}/*" for folder in _OUR_FOLDERS],
+            delete_patterns=["results.jsonl", *(f"{folder}/*" for folder in layout.PUBLIC_FOLDERS)],
             commit_message=f"Publish {len(selection.tasks)} revisions and {len(selection.episodes)} episodes",
         ).oid
     if dataset.writable:

@@ -27,17 +27,16 @@ class Selection:
 
 def select(dataset: Dataset) -> Selection:
     episodes = list(dataset.episodes())
-    standing, lineage = (
-        dataset.standing(),
-        dataset.lineage(),
-    )  # After the episodes: a hold precedes its episode.
+    standing = dataset.standing()  # After the episodes: a hold precedes its episode.
+    lineage = dataset.lineage()
     listed = (task for task in dataset.tasks() if not standing.hides(task.task_revision))
     tasks = {task.task_revision: task for task in listed if dataset.is_qualified(task)}
-    selection = Selection(list(tasks.values()), files={layout.INFO: dataset.info})
+    selection = Selection([], files={layout.INFO: dataset.info})
     for task in tasks.values():
         # Skip over a predecessor that is left out, or the one before it would count as a task again.
         supersedes = next((revision for revision in lineage.ancestors(task) if revision in tasks), None)
-        selection.files |= _task_files(dataset, task.model_copy(update={"supersedes": supersedes}))
+        selection.tasks.append(task.model_copy(update={"supersedes": supersedes}))
+        selection.files |= _task_files(dataset, selection.tasks[-1])
     for episode in episodes:
         if not episode.sealed or episode.task_revision not in tasks or standing.hides(episode.episode_id):
             selection.withheld_episodes += 1
@@ -68,9 +67,8 @@ def episode_files(dataset: Dataset, episode: Episode, reports: dict[str, Report]
 def _task_files(dataset: Dataset, task: Task) -> Files:
     public, private = layout.task_folder(task), layout.reference_folder(task)
     copied = [f"{public}/{task.brief.path}", f"{public}/{task.picture.path}", f"{private}/verifier.json"]
-    copied += dataset.find(f"{private}/qualification.json") + dataset.find(
-        f"exports/{task.task_revision}/*.json"
-    )
+    copied += dataset.find(f"{private}/qualification.json")
+    copied += dataset.find(f"exports/{task.task_revision}/*.json")
     files: Files = {path: dataset.root / path for path in copied}
     if dataset.verifier(task).reference:
         files[f"{private}/{layout.PACKAGE}"] = dataset.reference(task)

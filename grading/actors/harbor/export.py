@@ -47,6 +47,7 @@ class Terms:
 def export_task(dataset: Dataset, task: Task, into: Path, terms: Terms) -> tuple[Path, HarborExport]:
     """An earlier export in the same place is replaced. A folder that anyone has changed is not."""
     _check_exportable(dataset, task)
+    writer.check_output(dataset, into)
     target = into / f"{task.case_id}-{task.task_revision[:12]}"
     ours = {export.harbor_task_digest for export in dataset.exports(task.task_revision)}
     into.mkdir(parents=True, exist_ok=True)

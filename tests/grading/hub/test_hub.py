@@ -9,6 +9,7 @@ from grading.dataset import ledger
 from grading.dataset.folder import Dataset
 from grading.dataset.verification import faults
 from grading.records.curation import Action
+from tests.attempts import hinge_dataset
 from tests.grading.hub.stand_in import REPOSITORY, StandIn
 from tests.site import add_attempt, command, environment
 
@@ -33,6 +34,10 @@ def hub(tmp_path):
         server.shutdown()
 
 
+def card_of(folder):
+    return yaml.safe_load((folder / "README.md").read_text().split("---")[1])
+
+
 def decide(bench, action, name):
     ledger.decide(
         bench.dataset, action, bench.episodes[name].episode_id, reason="Private.", decided_by="tests"
@@ -49,14 +54,30 @@ def test_the_public_copy_leaves_out_fixtures_and_held_or_withdrawn_episodes(
     simrepair("publish", bench.dataset.root, "--out", tmp_path / "public")
 
     public = Dataset(tmp_path / "public")
-    names = {"README.md", "results.jsonl", "dataset.json", "gallery", "references", "configs", "results"}
+    names = {"README.md", "results.jsonl", "tasks.jsonl", "dataset.json"}
+    names |= {"gallery", "references", "configs", "results"}
     assert {path.name for path in public.root.iterdir()} == names
     assert set(public.episodes()) == {bench.episodes["partial"], bench.episodes["nothing"]}
     rows = [json.loads(line) for line in (public.root / "results.jsonl").read_text().splitlines()]
     assert {row["model"]: row["objective_score"] for row in rows} == {"partial": 0.5, "nothing": None}
-    card = yaml.safe_load((public.root / "README.md").read_text().split("---")[1])
+    card = card_of(public.root)
     assert card["configs"][0]["data_files"][0]["path"] == "results.jsonl"
-    assert [feature["name"] for feature in card["dataset_info"]["features"]] == list(rows[0])
+    assert [feature["name"] for feature in card["dataset_info"][0]["features"]] == list(rows[0])
+
+
+def test_with_no_episode_the_tasks_are_the_table_that_loads(simrepair, tmp_path):
+    dataset, task = hinge_dataset(tmp_path / "dataset")
+    simrepair("publish", dataset.root, "--out", tmp_path / "public")
+    (config,) = card_of(tmp_path / "public")["configs"]
+    row = json.loads((tmp_path / "public" / config["data_files"][0]["path"]).read_text())
+    assert config["default"] and row["brief"] == dataset.brief(task)
+    assert (tmp_path / "public" / row["package"] / row["root_layer"]).is_file()
+
+
+@pytest.mark.parametrize("action", [["publish"], ["harbor", "export"]])
+def test_references_are_never_written_into_the_gallery(simrepair, tmp_path, action):
+    root = hinge_dataset(tmp_path / "dataset")[0].root
+    assert "own gallery/" in simrepair(*action, root, "-o", root / "gallery/copy", fails=True)
 
 
 def test_a_dataset_that_does_not_verify_is_not_published(graded_bench, simrepair, tmp_path):
