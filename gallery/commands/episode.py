@@ -6,17 +6,21 @@ from gallery.commands.actor_options import add_actor_options, chosen_actor, tell
 from gallery.commands.terminal import tell
 from grading.actors.capture import captured
 from grading.actors.supplied import SuppliedTrajectory, take_trajectory
-from grading.dataset.episodes import Attempt, Outcome, add_episode
+from grading.dataset.episodes import Attempt, Capture, Outcome, add_episode
 from grading.dataset.folder import Dataset
 from grading.records.episodes import EpisodeStatus
-from grading.records.errors import BadInputError
+from grading.records.errors import BadInputError, PackageError
+from grading.records.tasks import Suite, Task
+from grading.render.footage import frame_paths
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     add = actions.add_parser("add", help="record an attempt, and print its episode id")
     add_actor_options(add)
-    add.add_argument("--task", required=True, metavar="REV", help="the revision, or its first characters")
+    add.add_argument(
+        "--task", required=True, metavar="REV", help="a revision, its first characters, or a case"
+    )
     add.add_argument("--script", action="store_true", help="the actor is a script, and is labelled as one")
     add.add_argument("--candidate", type=Path, metavar="PACKAGE", help="what was submitted, if anything")
     add.add_argument("--root", help="the candidate's root layer")
@@ -55,10 +59,20 @@ def run(arguments: Namespace) -> None:
             finished_at=supplied.finished_at,
         )
         episode = add_episode(dataset, Attempt(task, config, arguments.campaign), outcome)
-    if capture and capture.unreadable:
-        tell(f"The candidate is recorded as unreadable, and will score 0: {capture.unreadable}")
+    if capture and (fault := _fault_of(capture, task)):
+        tell(f"The candidate is recorded, but cannot be read and will score 0: {fault}")
     tell_of_holds(dataset, [episode])
     print(episode.episode_id)
+
+
+def _fault_of(capture: Capture, task: Task) -> str | None:
+    """What is plain without decoding anything."""
+    if task.suite is Suite.MECHANISM and not capture.unreadable:
+        try:
+            frame_paths(capture.package)
+        except PackageError as error:
+            return str(error)
+    return capture.unreadable
 
 
 def _trajectory(path: Path) -> SuppliedTrajectory:

@@ -77,7 +77,8 @@ def read_config(path: Path) -> ConfigFile:
     config = checked(ModelConfig, kept, str(path))
     for name, value in {**config.generation, **config.reasoning}.items():
         if name not in _FREE_TEXT and isinstance(value, str) and _NOT_TEXT.fullmatch(value):
-            raise BadInputError(f"{path}: {name} is the text {value!r}. Give its value without quotes.")
+            advice = "Give its value without quotes" if value.strip() else "Give a value, or leave it out"
+            raise BadInputError(f"{path}: {name} is the text {value!r}. {advice}.")
     return ConfigFile(config, checked(Access, access, str(path)), had_keys)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 import openai
+import rfc8785
 
 from grading.actors.config_files import Prices
 from grading.actors.session import Call, Ending, Session
@@ -124,7 +125,9 @@ def _settings(config: ModelConfig) -> Document:
     settings = {**config.generation, **reasoning}
     if taken := sorted(settings.keys() & _OURS):
         raise BadInputError(f"The configuration may not set {taken[0]!r}: the runner does.")
-    return settings
+    # 8000.0 is the same configuration as 8000, and some servers refuse it.
+    as_hashed: Document = json.loads(rfc8785.dumps(settings))
+    return as_hashed
 
 
 def _calls(said: Message, turn: int) -> list[Call]:

@@ -42,7 +42,8 @@ def take_trajectory(folder: Path, name: str) -> SuppliedTrajectory:
         main = Section(parse_trajectory(name, original), main_path)
     except BadInputError as error:
         return SuppliedTrajectory(attachments=attachments, problem=str(error))
-    absent, own_prefix = [], f"{main_path.removesuffix('.json')}."
+    further: dict[str, str] = {}
+    own_prefix = f"{main_path.removesuffix('.json')}."
 
     def load(path: str) -> bytes:
         if not path.startswith(f"{ATTACHMENTS}/"):
@@ -55,7 +56,7 @@ def take_trajectory(folder: Path, name: str) -> SuppliedTrajectory:
             raise BadInputError("A link is too long to name a file.") from error
 
     def load_further(path: str) -> bytes:
-        absent.append(path)
+        further[path] = path.removeprefix(f"{ATTACHMENTS}/")
         data = load(path)
         if path.startswith(own_prefix) and path.endswith(".json"):  # Kept even if a kill cut it short.
             attachments[path] = data
@@ -64,10 +65,12 @@ def take_trajectory(folder: Path, name: str) -> SuppliedTrajectory:
     transcript = read_transcript(main, load_further)
     for path in {section.path for section in transcript.sections} - attachments.keys():
         attachments[path] = load(path)
-    linked = [
-        entry.section.locate(media.path) for entry in transcript.entries for media in entry.step.media()
-    ]
-    for path in dict.fromkeys(linked):
+    linked = {
+        entry.section.locate(media.path): media.path
+        for entry in transcript.entries
+        for media in entry.step.media()
+    }
+    for path in linked:
         with suppress(BadInputError):
             if media_type_of(data := load(path)):
                 attachments[path] = data
@@ -81,11 +84,7 @@ def take_trajectory(folder: Path, name: str) -> SuppliedTrajectory:
         started_at=min(times, default=None),
         finished_at=max(times, default=None),
         agent_version=main.trajectory.agent.version,
-        absent=tuple(
-            path.removeprefix(f"{ATTACHMENTS}/")
-            for path in dict.fromkeys([*absent, *linked])
-            if path not in attachments
-        ),
+        absent=tuple(link for path, link in (further | linked).items() if path not in attachments),
     )
 
 

@@ -1,6 +1,7 @@
 """One file in Harbor's Agent Trajectory Interchange Format, versions 1.0 to 1.8.
 
 More lenient than Harbor's validator: a run with an unknown key or a gap in its step ids is worth reading.
+Like it, we take `12.0` or `"12"` for 12.
 """
 
 import json
@@ -135,7 +136,7 @@ def strict_json(data: bytes) -> bytes:
 def parse_trajectory(name: str, data: bytes, *, is_strict: bool = False) -> Trajectory:
     """Our own copies are strict JSON already, and reading them directly is several times faster."""
     try:
-        return msgspec.json.decode(data if is_strict else strict_json(data), type=Trajectory)
+        return msgspec.json.decode(data if is_strict else strict_json(data), type=Trajectory, strict=False)
     except RecursionError:
         raise BadInputError(f"{name} is nested too deeply to be a trajectory.") from None
     except msgspec.DecodeError as error:

@@ -71,6 +71,12 @@ class ModelConfig(Record):
         spelt = unicodedata.normalize("NFC", name).strip()
         return spelt if field.field_name == "model" else spelt or None
 
+    @field_validator("reasoning")
+    @classmethod
+    def _one_effort(cls, reasoning: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        effort = reasoning.get("effort")
+        return {**reasoning, "effort": effort.strip().lower()} if isinstance(effort, str) else reasoning
+
     @model_validator(mode="after")
     def _can_be_hashed(self) -> Self:
         canonical_hash([self.reasoning, self.generation, self.prompt, self.harness])

@@ -214,6 +214,6 @@ def _read(folder: Path, path: str, kind: type[T]) -> T | None:
     except (ValueError, RecursionError):
         return None
     try:
-        return msgspec.json.decode(data, type=kind)
+        return msgspec.json.decode(data, type=kind, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadInputError(f"its {path} is not as Harbor writes it: {error}") from error

@@ -152,9 +152,10 @@ def test_a_file_that_is_not_a_trajectory_is_refused(add, dataset, tmp_path):
 
 def test_a_configuration_is_the_same_however_it_was_saved(add, tmp_path):
     typed = {
-        "plain.json": b'{"model": "m", "generation": {"temperature": 1}}',
-        "windows.json": b'\xef\xbb\xbf{"generation": {"temperature": 1.0},\r\n"model": "m", "key": "k"}',
-        "m.toml": b'model = " m "\n[generation]\ntemperature = 1\n',
+        "plain.json": b'{"model": "m", "reasoning": {"effort": "high"}, "generation": {"temperature": 1}}',
+        "windows.json": b'\xef\xbb\xbf{"generation": {"temperature": 1.0},\r\n"model": "m", "key": "k", '
+        b'"reasoning": {"effort": "high"}}',
+        "m.toml": b'model = " m "\nreasoning = { effort = "High " }\n[generation]\ntemperature = 1\n',
     }
     for name, data in typed.items():
         (tmp_path / name).write_bytes(data)

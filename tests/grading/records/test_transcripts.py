@@ -28,6 +28,11 @@ def metered(tokens, cost=None, **fields):
     return {"metrics": {"prompt_tokens": tokens, "cost_usd": cost}, **fields}
 
 
+def test_numbers_are_read_as_leniently_as_harbor_reads_them():
+    usage = read(atif(metered(12.0, "0.5"), metered("3", 1, step_id="2"))).usage()
+    assert (usage.input_tokens, usage.cost_usd) == (15, 1.5)
+
+
 def test_subagents_follow_their_step_and_the_main_line_runs_on_through_continuations():
     main = atif(
         delegating(trajectory_path="child"),
