@@ -2,8 +2,8 @@
 
     python -m benchmarks.verifier_speed
 
-Our time covers hashing the candidate, loading the reference from the cache, reading the candidate in the
-sandbox, comparing the two and writing the report. Each real asset is tried with three defects left in, and
+Our time covers hashing the candidate, reading it in the sandbox, comparing it with the reference that the
+grader keeps, and writing the report. Each real asset is tried with three defects left in, and
 as a repair whose meshes are all cut anew, which no shortcut recognises.
 """
 
@@ -19,6 +19,7 @@ from benchmarks.peers import peer_python
 from grading.authoring.damage import Damage, damage_package
 from grading.authoring.equivalents import rewrite_package
 from grading.dataset.cache import Cache
+from grading.objective.grader import kept_reference
 from grading.objective.verifier import compare, derive_requirements
 from grading.records.package import Package
 from grading.usd.scenes import read_scene
@@ -29,7 +30,7 @@ PEER = "usd-validation-nvidia[usd,numpy]==1.23.0"
 SMALL = ("hinge_cabinet", "microwave", "faucet")
 LARGE = ("xarm7_arm_gripper", "anymal_c")
 DAMAGE = Damage(("wrong_axis", "heavy_mass", "shrunken_collider"), seed=1)
-REPEATS = 3
+REPEATS = 7
 
 
 def candidates(scratch: Path, cache: Cache) -> Iterator[tuple[str, str, Package, Package, Package]]:
@@ -53,7 +54,7 @@ def race(
 
     def grade() -> None:
         scene = read_scene(Package.in_folder(candidate.folder, candidate.root))
-        verdict = compare(requirements, read_scene(reference, cache), scene)
+        verdict = compare(requirements, kept_reference(reference, cache), scene)
         for outcome in (*verdict.defects, *verdict.regressions, *verdict.preserved):
             outcome.to_bytes()
 

@@ -84,19 +84,30 @@ def _measure_solids(comparison: Comparison, part: Part, theirs: Sequence[Piece])
 def _uncovered(sheet: Sheet) -> Gap:
     """The point on or in the source's solids that lies farthest outside the target's."""
     laid = sheet.overlay
+    distance_m = laid.distance_m.copy()
+    apart = np.flatnonzero(distance_m > laid.tolerance_m / 100)
+    distance_m[apart[laid.target.tree.encloses(laid.points[apart])]] = 0
+    on_surface = widest_gap(sheet, laid.points, laid.piece, distance_m, laid.tolerance_m)
+    return (
+        on_surface
+        if on_surface.excess > 1
+        else max([on_surface, *_hollows(sheet)], key=lambda gap: gap.excess)
+    )
+
+
+def _hollows(sheet: Sheet) -> Iterator[Gap]:
+    """Two solids may have the same outside, and one of them be empty."""
+    laid = sheet.overlay
     owners, first = np.unique(laid.piece, return_index=True)
     boxes = [laid.source.pieces[owner].bounds for owner in owners]
-    inner = np.concatenate([bounds.lower + _INSIDE_UNIT_BOX * bounds.size for bounds in boxes])
-    solid = laid.source.tree.encloses(inner)
-    inner, like = inner[solid], first.repeat(len(_INSIDE_UNIT_BOX))[solid]
-    points, like = np.concatenate([laid.points, inner]), np.concatenate([np.arange(len(laid.points)), like])
-    distance_m = np.concatenate([laid.distance_m, np.full(len(inner), np.inf)])
-    apart = np.flatnonzero(distance_m > laid.tolerance_m[like] / 100)
-    distance_m[apart[laid.target.tree.encloses(points[apart])]] = 0
-    outside = len(laid.points) + np.flatnonzero(distance_m[len(laid.points) :])
-    near = laid.target.tree.within(points[outside], laid.tolerance_m[like[outside]])
-    np.minimum.at(distance_m, outside[near.point], near.distance_m)
-    return widest_gap(sheet, points, laid.piece[like], distance_m, laid.tolerance_m[like])
+    points = np.concatenate([bounds.lower + _INSIDE_UNIT_BOX * bounds.size for bounds in boxes])
+    hollow = laid.source.tree.encloses(points) & ~laid.target.tree.encloses(points)
+    if hollow.any():
+        points, like = points[hollow], first.repeat(len(_INSIDE_UNIT_BOX))[hollow]
+        near = laid.target.tree.within(points, laid.tolerance_m[like])
+        distance_m = np.full(len(points), np.inf)
+        np.minimum.at(distance_m, near.point, near.distance_m)
+        yield widest_gap(sheet, points, laid.piece[like], distance_m, laid.tolerance_m[like])
 
 
 def _contact(comparison: Comparison, part: Part, sheets: Sequence[Sheet]) -> Iterator[Measurement]:

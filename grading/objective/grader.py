@@ -1,15 +1,26 @@
 """The objective report for a submission."""
 
+from functools import lru_cache
+
+from grading.dataset.cache import Cache
 from grading.dataset.submissions import Evidence, Submission
 from grading.objective.verifier import VERIFIER_VERSION, Verdict, compare
 from grading.records.errors import PackageError
 from grading.records.objective import DefectOutcome, ObjectiveReport, RepairRequirements
+from grading.records.package import Package
 from grading.records.reports import ReportStatus
+from grading.scene.model import Scene
 from grading.usd.scenes import read_scene
 
 
 def grader_name() -> str:
     return f"verifier-{VERIFIER_VERSION}"
+
+
+@lru_cache(maxsize=2)
+def kept_reference(package: Package, cache: Cache) -> Scene:
+    """A Scene keeps what has been measured of it, and a task's candidates tend to come together."""
+    return read_scene(package, cache)
 
 
 def grade(submission: Submission, evidence: Evidence) -> ObjectiveReport:
@@ -23,7 +34,7 @@ def grade(submission: Submission, evidence: Evidence) -> ObjectiveReport:
             f"The task was made for version {submission.verifier.version} of the verifier, and this is "
             f"version {VERIFIER_VERSION}. `simrepair task revise` brings it up to date.",
         )
-    reference = read_scene(submission.reference, submission.cache)
+    reference = kept_reference(submission.reference, submission.cache)
     if submission.unreadable is not None:
         return _unreadable(submission, requirements, submission.unreadable)
     try:

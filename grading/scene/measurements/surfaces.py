@@ -123,6 +123,8 @@ def overlay(source: Surface, pieces: Sequence[int], target: Surface, tolerances_
     distance_m, found = np.full(len(points), np.inf), []
 
     def meet(chosen: Integers, places: Floats, share: float) -> None:
+        if not len(chosen):
+            return
         near = target.tree.within(places[chosen], share * tolerance_m[chosen])
         point = chosen[near.point]
         apart_m = np.linalg.norm(target.points_at(Spots(near.triangle, near.weights)) - points[point], axis=1)

@@ -54,6 +54,19 @@ def test_a_mistake_in_the_options_makes_no_dataset(simrepair, made, tmp_path, op
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.parametrize(
+    ("method", "fault"),
+    [
+        ("objective", "- Remains: The door's mass is 200 kg and should be 2 kg."),
+        ("physical", "- Fails: Push"),
+    ],
+)
+def test_grading_one_candidate_says_what_is_still_wrong(simrepair, made, dataset, method, fault):
+    (task,) = dataset.tasks()
+    options = ["--task", task.task_revision, "--candidate", made / "broken", "--method", method]
+    assert fault in simrepair("grade", dataset.root, *options)
+
+
 def test_qualify_says_why_a_revision_does_not_qualify(simrepair, dataset):
     (task,) = dataset.tasks()
     labels = {
