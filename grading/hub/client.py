@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 
 from httpx2 import HTTPError
 from huggingface_hub import HfApi
@@ -25,5 +26,7 @@ def hub(repository: str) -> Iterator[HfApi]:
         raise blame(
             f"Hugging Face answered {status} for {repository}: {said.rstrip('.')}.{advice}"
         ) from error
+    except JSONDecodeError as error:
+        raise HostError("The answer is not Hugging Face's. Check HF_ENDPOINT and any proxy.") from error
     except HTTPError as error:
         raise HostError(f"Hugging Face could not be reached: {error}") from error

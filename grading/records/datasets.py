@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from grading.records.base import Digest, Moment, Record, Slug
 from grading.records.configs import Network
@@ -17,6 +17,13 @@ class DatasetInfo(Record):
     """Shown at the top of the gallery."""
     licence: str | None = None
     """Covers the records. Each task carries its own asset's licence."""
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _not_newer(cls, number: object) -> object:
+        if isinstance(number, int) and number > 1:
+            raise ValueError(f"{number} is newer than this SimRepair reads. Upgrade it")
+        return number
 
 
 class Campaign(Record):

@@ -5,6 +5,7 @@ from typing import Any
 
 REDACTED = "[redacted]"
 
+_NAMES = ("key", "token", "secret", "password")
 _WITH_DIGIT = r"(?=[\w+/.-]{0,200}\d)"
 _ASSIGNED = rf"""["']?[ \t]{{0,3}}[=:][ \t]{{0,3}}["']?{_WITH_DIGIT}[\w+/-]{{20,}}"""
 
@@ -33,15 +34,21 @@ _SHAPES = {
     "a signed web token": [_word("eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,2000}\.[\w-]{10,}")],
     "a private key": [_word("-----BEGIN ", r"[A-Z ]{0,20}PRIVATE KEY[^-]{0,10}-----[^-]*")],
     "a bearer token": [_word(word, rf" {_WITH_DIGIT}[\w+/.-]{{20,}}") for word in ("Bearer", "bearer")],
+    "a password in a header": [_word("Basic ", rf"{_WITH_DIGIT}[A-Za-z0-9+/]{{20,}}")],
+    "a key on a command line": [
+        re.compile(rf"""-{name} ["']?{_WITH_DIGIT}[\w+-]{{20,}}""", re.ASCII) for name in _NAMES
+    ],
     "a password in an address": [re.compile(r"://[^\s/:@\"']{0,100}:(?![$<{*])[^\s/@\"']{3,200}@")],
     "a value assigned to a key's name": [
         re.compile(spelling + _ASSIGNED, re.ASCII)
-        for name in ("key", "token", "secret", "password")
+        for name in _NAMES
         for spelling in (name, name.upper(), name.title())
     ],
 }
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+@")
 _JSON_ESCAPE = re.compile(r"\\{1,8}[nrt]|\\{1,8}(?=[\"/])")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
+_ESCAPED_COLOUR_CODE = re.compile(r"\\{1,8}u001[bB]\[[0-9;]{0,20}[mK]")
 _SECRET_NAME = re.compile(
     r"(^|_)(?<!eos_)(?<!bos_)(?<!pad_)(?<!stop_)(?<!cache_)"
     r"((api)?keys?(_id)?|(auth|access)?token|secrets?|passw(or)?d|passphrase|credentials?|auth(orization)?|cookie)"
@@ -51,7 +58,8 @@ _SECRET_NAME = re.compile(
 
 def find_secret(data: bytes) -> str | None:
     """What kind of secret these bytes seem to hold, in words that do not repeat it."""
-    text = _JSON_ESCAPE.sub(lambda escape: " " * escape[0][-1].isalpha(), data.decode("latin-1"))
+    text = _ESCAPED_COLOUR_CODE.sub("", _COLOUR_CODE.sub("", data.decode("latin-1")))
+    text = _JSON_ESCAPE.sub(lambda escape: " " * escape[0][-1].isalpha(), text)
     return next((kind for kind, shapes in _SHAPES.items() if any(one.search(text) for one in shapes)), None)
 
 

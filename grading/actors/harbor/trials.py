@@ -14,6 +14,7 @@ from grading.dataset.files import DatasetFiles
 from grading.records.atif import Document, Dollars, Tokens, strict_json
 from grading.records.episodes import EpisodeStatus
 from grading.records.errors import BadInputError
+from grading.records.package import is_litter
 from grading.records.transcripts import time_of
 
 T = TypeVar("T")
@@ -195,7 +196,7 @@ def _trial_folders(folder: Path, depth: int) -> Iterator[Path]:
         yield folder
     elif depth:
         for child in sorted(folder.iterdir()):
-            if child.is_dir() and not child.is_symlink():
+            if child.is_dir() and not child.is_symlink() and not is_litter(child.name):
                 yield from _trial_folders(child, depth - 1)
 
 

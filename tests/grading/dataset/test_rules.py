@@ -257,6 +257,11 @@ def test_a_bad_record_is_reported_by_file_and_field(graded):
     assert only_fault(graded).startswith(f"{path.relative_to(graded.dataset.root)}: attempt_id: ")
 
 
+def test_a_newer_format_asks_for_an_upgrade(simrepair, tmp_path):
+    (tmp_path / "dataset.json").write_text('{"format": 2, "title": "Later"}')
+    assert "newer than this SimRepair reads" in simrepair("verify", tmp_path, fails=True)
+
+
 def test_an_unreadable_decision_holds_its_subject_back(graded):
     subject = graded.episodes["partial"].episode_id
     ledger.decide(graded.dataset, Action.HOLD, subject, reason="A key.", decided_by="tests")

@@ -21,6 +21,10 @@ RANDOM = "q7Zk2Lm9Xw4Rt8Vb3Nc6Yd1Hf5Jg0PsAeUi"
         f"Authorization: Bearer {RANDOM}",
         f'{{"apiKey": "{RANDOM}"}}',
         f"export ACME_TOKEN={RANDOM}",
+        f"\x1b[32m{KEY}\x1b[0m",
+        f"ACME_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K={RANDOM}",
+        f"agent --api-key {RANDOM}",
+        f"Authorization: Basic {RANDOM}=",
         "postgres://app:hunter22@db.example/main",
         "-----BEGIN RSA " + "PRIVATE KEY-----",
     ],
@@ -38,6 +42,7 @@ def test_a_secret_is_found_in_plain_text_and_inside_json(text):
         "the task-0123456789abcdef0123456789abcdef and disk-usage-report-2027-01-02",
         f'"sha256": "{"0123456789abcdef" * 4}", "prompt_tokens": 123456789012345678901234',
         "export OPENAI_API_KEY=$OPENAI_API_KEY; api_key = your-key-goes-here-please-fill",
+        "ssh-keygen --key /home/agent/keys/2027/deploy_key_number_1",
         "https://example.org:8443/a@b and https://user:${PASSWORD}@example.org",
     ],
 )
