@@ -27,11 +27,11 @@ def append(items: list[T], item: T) -> int:
 class Document:
     def __init__(self, generator: str) -> None:
         self.root = gltf.GLTF2(asset=gltf.Asset(generator=generator))
-        self._binary: list[bytes] = []
+        self._binary: list[bytes | memoryview] = []
         self._binary_length = 0
         self._accessors: dict[tuple[object, ...], int] = {}
 
-    def add_view(self, data: bytes, target: int | None = None) -> int:
+    def add_view(self, data: bytes | memoryview, target: int | None = None) -> int:
         view = gltf.BufferView(buffer=0, byteOffset=self._binary_length, byteLength=len(data), target=target)
         padding = bytes(-len(data) % 4)
         self._binary += [data, padding]
@@ -44,7 +44,7 @@ class Document:
         if (known := self._accessors.get(key)) is not None:
             return known
         accessor = gltf.Accessor(
-            bufferView=self.add_view(array.tobytes(), target),
+            bufferView=self.add_view(np.ascontiguousarray(array).data.cast("B"), target),
             byteOffset=None,
             componentType=_COMPONENT_TYPES[array.dtype.type],
             normalized=(target == gltf.ARRAY_BUFFER and array.dtype.kind == "u") or None,
@@ -65,7 +65,7 @@ class Document:
         self.root.buffers = [gltf.Buffer(byteLength=self._binary_length)] if self._binary else []
         text = msgspec.json.encode(_set_fields(self.root))
         text += b" " * (-len(text) % 4)
-        chunks: list[bytes] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
+        chunks: list[bytes | memoryview] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
         length = (
             _HEADER.size + len(text) + self._binary_length + _CHUNK_HEADER.size * (1 + bool(self._binary))
         )

@@ -18,17 +18,25 @@ def encode(value: object) -> bytes:
 
 def decode(data: bytes | memoryview, kind: type[T]) -> T:
     """Arrays come back read-only. Raises `msgspec.DecodeError` for anything but the declared type."""
-    return msgspec.msgpack.decode(data, type=kind, dec_hook=_unpack_array)
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_unpack_array, ext_hook=_as_view)
 
 
 def _pack_array(value: object) -> object:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray):
-        return value.dtype.str, value.shape, np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+        return value.dtype.str, value.shape, msgspec.msgpack.Ext(0, data)
     raise NotImplementedError(f"{type(value).__name__} is neither a dataclass nor an array")
 
 
 def _unpack_array(_kind: type, packed: Any) -> object:
     dtype, shape, data = packed
-    return np.frombuffer(data, dtype).reshape(shape)
+    array = np.frombuffer(data, dtype).reshape(shape).copy()
+    array.flags.writeable = False
+    return array
+
+
+def _as_view(_code: int, data: memoryview) -> memoryview:
+    """An extension reaches its hook uncopied, and numpy's own copy is aligned and gets huge pages."""
+    return data
