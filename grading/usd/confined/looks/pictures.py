@@ -48,7 +48,8 @@ class Picture:
         stream = io.BytesIO(data)
         self.header = Pillow.open(stream, formats=_FORMATS)
         self._header_length = stream.tell()
-        self.is_grey = self.header.mode in _GREYS
+        # Pillow has no mode for deep grey with alpha, and opens it as RGBA.
+        self.is_grey = self.header.mode in _GREYS or any(tile.args == "LA;16B" for tile in self.header.tile)
 
     @property
     def is_srgb(self) -> bool:

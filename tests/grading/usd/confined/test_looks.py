@@ -1,9 +1,12 @@
 import math
+import struct
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import putchunk
 
 from grading.gltf.glb import scene_to_glb
 from grading.records.errors import PackageError
@@ -114,6 +117,19 @@ def test_an_image_that_browsers_would_misread_is_rewritten(folder, name, image, 
     scene, look = look_of(folder, material(PAINTED, Paint=given))
     assert pixels(scene, look.base_colour_texture)[0, 0, :3].tolist() == pytest.approx(expected, abs=2)
     assert scene.images[0].data != (folder / name).read_bytes()
+
+
+def test_deep_grey_with_alpha_is_as_bright_as_the_same_grey_in_8_bits(folder):
+    with (folder / "deep.png").open("wb") as png:  # Pillow cannot write this kind.
+        png.write(b"\x89PNG\r\n\x1a\n")
+        putchunk(png, b"IHDR", struct.pack(">IIBBBBB", 1, 1, 16, 4, 0, 0, 0))
+        putchunk(png, b"IDAT", zlib.compress(bytes([0, 100, 100, 255, 255])))
+        putchunk(png, b"IEND")
+    Image.new("LA", (1, 1), (100, 255)).save(folder / "shallow.png")
+    looks = [
+        look_of(folder, material(PAINTED, Paint=FILE.replace("paint", name))) for name in ("deep", "shallow")
+    ]
+    assert [pixels(scene, look.base_colour_texture)[0, 0, 0] for scene, look in looks] == [168, 168]
 
 
 def test_a_uv_transform_lands_on_the_same_texel_in_the_glb(folder):
