@@ -50,18 +50,27 @@ def sweep_views(survey: Survey, poses: Sequence[Pose], moving: Sequence[str]) ->
     return chosen or [front(survey, moving)]
 
 
-def close_view(survey: Survey, poses: Sequence[Pose], body: str) -> Direction | None:
-    """Where one body is in view and moves across the frame, not towards the camera. None if it is hidden."""
+def close_view(survey: Survey, poses: Sequence[Pose], bodies: Sequence[str]) -> Direction | None:
+    """Where some bodies are in view and move across the frame, not towards it. None if they are hidden."""
     directions = _EYE_LEVEL + _STEEP
-    columns = _columns(survey, [body])
+    columns = _columns(survey, bodies)
     seen = np.array([survey.coverage(pose, directions)[:, columns].sum(axis=1) for pose in poses])
     if not seen.any():
         return None
-    part = survey.of([body])
+    part = survey.of(bodies)
     steps = np.diff([part.outline([pose]) for pose in poses], axis=0)
     across = np.array([np.linalg.norm(steps @ one.axes[:2].T, axis=2).sum() for one in directions])
     merit = np.sqrt(seen).mean(axis=0) * (across / across.max() if across.any() else 1)
     return directions[int(np.argmax(merit * _HABIT))]
+
+
+def is_covered(survey: Survey, poses: Sequence[Pose], bodies: Sequence[str]) -> bool:
+    """Whether bodies that these poses bring into view are hidden as authored."""
+    columns = _columns(survey, bodies)
+    at_rest, *posed = (
+        survey.coverage(pose, _EYE_LEVEL + _STEEP)[:, columns].sum(axis=1).max() for pose in ({}, *poses)
+    )
+    return bool(at_rest < _WELL_SEEN * max(posed))
 
 
 def _columns(survey: Survey, bodies: Sequence[str]) -> list[int]:

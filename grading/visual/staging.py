@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from grading.records.objective import Defect
 from grading.render.cameras import Camera, Direction, framing
 from grading.render.shots import Pose, Shot
 from grading.render.survey import Survey, survey
-from grading.render.viewpoints import close_view, front, sweep_views
+from grading.render.viewpoints import close_view, front, is_covered, sweep_views
 from grading.scene.arrays import Floats
 from grading.scene.kinematics import build_mechanism, joint_tree
 from grading.scene.matching import match_parts
@@ -31,6 +32,10 @@ _SURROUNDINGS = 1.0
 """How much is shown on each side of the moving parts at most, as a multiple of the space that they sweep."""
 _LEAST_CLOSE_FILL = 0.45
 _LEAST_MAGNIFICATION = 2.0
+_MOST_MOTIONS = 6
+"""With more at once, the eye cannot follow any one."""
+_MOST_FOCI = 12
+"""One missing texture can damage hundreds of parts."""
 _MOST_CLOSE_UPS = 2
 """Each adds twelve frames to what a judge is paid to look at."""
 
@@ -86,19 +91,23 @@ def shots_of(scene: Scene, reference: Scene, cameras: Cameras) -> list[Shot]:
 
 
 def _close_ups(reference: Scene, surfaces: Survey, damaged: Iterator[Focus], wide: Camera) -> list[View]:
-    """Of damaged parts that are too small to judge in the wide view, such as a finger on an arm."""
+    """Of damaged parts that the wide view loses: a finger on an arm, or one knee among twelve joints."""
     views: list[View] = []
-    for focus in damaged:
-        poses = _sweep(reference, held_joints=focus.held_joints)
-        if (direction := close_view(surfaces, poses, focus.body)) is None:
+    crowded = len(sweep_joints(build_mechanism(reference))) > _MOST_MOTIONS
+    for focus in islice(damaged, _MOST_FOCI):
+        # What is shut away, as a rack is, needs its door to open.
+        covered = is_covered(surfaces, _sweep(reference, held_joints=focus.chained_joints), focus.bodies)
+        held = focus.chained_joints if covered else focus.other_joints
+        poses = _sweep(reference, held_joints=held)
+        if (direction := close_view(surfaces, poses, focus.bodies)) is None:
             continue
-        subject = surfaces.of([focus.body]).outline(poses)
+        subject = surfaces.of(focus.bodies).outline(poses)
         magnification = wide.distance_m / framing(subject, direction, _FILL).distance_m
-        if magnification >= _LEAST_MAGNIFICATION:
+        if crowded or magnification >= _LEAST_MAGNIFICATION:
             # The smaller the part, the more of its surroundings it takes to tell what it is.
-            fill = max(_LEAST_CLOSE_FILL, _FILL * math.sqrt(_LEAST_MAGNIFICATION / magnification))
-            camera = framing(subject, direction, fill)
-            views.append(View(f"Close-up {len(views) + 1}", camera, focus.held_joints))
+            fill = _FILL * math.sqrt(_LEAST_MAGNIFICATION / magnification)
+            camera = framing(subject, direction, min(max(fill, _LEAST_CLOSE_FILL), _FILL))
+            views.append(View(f"Close-up {len(views) + 1}", camera, held))
         if len(views) == _MOST_CLOSE_UPS:
             break
     return views

@@ -10,6 +10,7 @@ from PIL import Image
 from grading.dataset import revisions, writer
 from grading.dataset.submissions import Evidence, Submission
 from grading.objective.verifier import VERIFIER_VERSION, derive_requirements
+from grading.records.objective import Defect
 from grading.records.package import Package
 from grading.records.tasks import Listing
 from grading.render.shots import BACKDROP_SRGB
@@ -114,7 +115,7 @@ def test_a_part_that_the_first_camera_cannot_see_gets_a_second(package):
     assert first * second < 0
 
 
-def test_small_damage_gets_a_close_up_with_what_carries_it_held_still(package):
+def test_small_damage_gets_a_close_up_with_all_else_held_still(package):
     healthy = cabinet_usda() + LATCH
     reference, broken = (
         read_scene(package(text)) for text in (healthy, healthy.replace("= 0.03\n}", "= 0.01\n}"))
@@ -126,7 +127,18 @@ def test_small_damage_gets_a_close_up_with_what_carries_it_held_still(package):
     last = shots_of(renamed, reference, cameras)[-1].pose
     assert last["/Cabinet/Door"] == pytest.approx(np.eye(4), abs=1e-6)
     travel_m = [np.linalg.norm(last[body][:3, 3]) for body in ("/Latch", "/Cabinet/Drawer")]
-    assert travel_m == pytest.approx([0.03, 0.3], abs=1e-6)
+    assert travel_m == pytest.approx([0.03, 0], abs=1e-6)
+
+
+def test_a_close_up_of_what_is_shut_away_lets_its_door_open(package):
+    inside = LATCH.replace("(0.15, -0.24, 0.2)", "(0, -0.23, 0.2)").replace(
+        "(0.15, -0.025, 0)", "(0, -0.23, -0.1)"
+    )
+    deep_door = cabinet_usda().replace("(0.4, 0.02, 0.38)", "(0.4, 0.1, 0.38)")
+    healthy = deep_door + inside.replace("Cabinet/Door", "Cabinet/Case")
+    reference = read_scene(package(healthy))
+    close = place_cameras(reference, [Defect(path="/Bolt", family="joints")]).sweeps[-1]
+    assert (close.name, close.held_joints) == ("Close-up 1", ())
 
 
 @pytest.mark.parametrize(
