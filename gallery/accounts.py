@@ -26,6 +26,10 @@ class Account:
     def by_status(self) -> list[tuple[str, int]]:
         return [(status, self.statuses[status]) for status in EpisodeStatus if self.statuses[status]]
 
+    @property
+    def is_partly_priced(self) -> bool:
+        return self.unpriced > 0 and self.cost_usd is not None
+
     def add(self, tally: Tally) -> None:
         self.statuses.update(tally.statuses)
         self.unpriced += tally.unpriced

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import cast
+from urllib.parse import urlencode
 
 from django.db.models import F, Q
 from django.http import QueryDict
@@ -12,12 +13,12 @@ from gallery.models.episodes import EpisodeQuerySet
 
 PAGE_SIZE = 40
 SORTS = {
-    "started": "started_at",
     "objective": "objective_score",
     "visual": "visual_score",
     "physical": "physical_score",
     "steps": "steps",
     "cost": "cost_usd",
+    "started": "started_at",
 }
 
 
@@ -62,9 +63,8 @@ class EpisodeList:
     @property
     def query(self) -> str:
         """What a link must carry for the page behind it to know this list."""
-        kept = QueryDict(mutable=True)
-        kept.update({name: self._parameters[name] for name in _LIST_PARAMETERS if self._parameters.get(name)})
-        return f"?{kept.urlencode()}" if kept else ""
+        kept = {name: value for name in _LIST_PARAMETERS if (value := self._parameters.get(name))}
+        return f"?{urlencode(kept)}" if kept else ""
 
     def page(self) -> Page:
         text = self._parameters.get("page", "")

@@ -15,6 +15,9 @@ from grading.records.digests import canonical_hash
 from grading.records.errors import PackageError
 from grading.records.limits import current_limits
 from grading.records.package import Package
+from grading.render.survey import survey
+from grading.render.viewpoints import front
+from grading.scene.model import Scene
 from grading.usd.scenes import read_scene, reader_digest
 
 
@@ -35,7 +38,7 @@ class StoredPackage(Record):
         return canonical_hash([self.manifest.digest, reader_digest(), CONVERTER_VERSION, limits])
 
     def model_path(self, suffix: str) -> Path:
-        """`.glb`, its compressed copy `.glb.gz`, or `.refused` with the reason why there is none."""
+        """`.glb` with its compressed copy `.glb.gz` and its `.front`, or `.refused` with the reason."""
         state: Path = settings.STATE
         return state / "cache" / "models" / f"{self.model_key}{suffix}"
 
@@ -45,12 +48,20 @@ class StoredPackage(Record):
 
     def convert(self) -> None:
         try:
-            glb = scene_to_glb(read_scene(self.checked(), served_dataset().cache))
+            scene = read_scene(self.checked(), served_dataset().cache)
+            glb = scene_to_glb(scene)
         except PackageError as error:
             write_file(self.model_path(".refused"), str(error).encode())
         else:
+            write_file(self.model_path(".front"), str(_front_azimuth_deg(scene)).encode())
             write_file(self.model_path(".glb.gz"), gzip.compress(glb, compresslevel=4, mtime=0))
             write_file(self.model_path(".glb"), glb)
+
+
+def _front_azimuth_deg(scene: Scene) -> float:
+    """Where the poster's camera stands, so that the viewer opens on the same side."""
+    moving = [joint.body1 for joint in scene.joints if joint.freedoms and joint.body1]
+    return front(survey(scene), moving).azimuth_deg
 
 
 def input_of(revision: Revision) -> StoredPackage:

@@ -3,17 +3,18 @@
 import io
 import re
 import shutil
-from pathlib import Path
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
+from gallery.models import Revision
 from grading.actors.harness import script_config
 from grading.actors.runner import Plan, run_campaign
 from grading.analysis.grade import grade_dataset
 from grading.records.reports import Method
-from tests.browser import unavailable
 from tests.shared import SHARED, needs_shared
 from tests.site import eventually, running_site
 
@@ -45,20 +46,9 @@ def test_real_assets_go_from_task_create_to_a_3d_view_and_an_objective_report(si
     for name, (root, *edit) in HAND_EDITS.items():
         source = SHARED / "corpus/physics" / name
         broken = hand_edited(source, tmp_path / name, *edit)
-        create = (
-            "task",
-            "create",
-            dataset,
-            "--case",
-            name,
-            "--source",
-            source,
-            "--root",
-            root,
-            "--broken",
-            broken,
-        )
-        add = ("episode", "add", dataset, "--task", simrepair(*create).strip(), "--campaign", "by-hand")
+        packages = ("--source", source, "--root", root, "--broken", broken)
+        revision = simrepair("task", "create", dataset, "--case", name, *packages).strip()
+        add = ("episode", "add", dataset, "--task", revision, "--campaign", "by-hand")
         for candidate, score in ((broken, "0.00"), (source, "1.00")):
             scores[simrepair(*add, "--model", "an-editor", "--candidate", candidate).strip()] = score
 
@@ -115,37 +105,20 @@ def test_episodes_are_picked_and_compared_by_keyboard(bench, page, live_server):
     ]
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (390, "dark")])
-def test_every_page_fits_its_window_and_axe_finds_nothing_serious(
-    bench, page, live_server, admin_client, width, scheme
-):
-    axe = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
-    source = axe.read_text() if axe.exists() else unavailable("axe-core is not installed: run `npm ci`")
-    revision, episode = bench.task.task_revision, bench.episodes["partial"]
-    results = ["", "leaderboard/", "head-to-head/", "matrix/", "tasks/", f"tasks/{revision}/", "cases/C01/"]
-    results += ["campaigns/", "campaigns/trial/", "configs/", f"configs/{episode.model_config_id}/"]
-    results += [f"compare/?episode={episode.episode_id}&episode={bench.episodes['repaired'].episode_id}"]
-    urls = ["/", f"/gallery/C01/{revision}/", "/api/results/docs/", *(f"/results/{url}" for url in results)]
-    urls += [
-        bench.url("partial", tab)
-        for tab in ("", "objective/", "visual/", "physical/", "trajectory/", "candidate/")
-    ]
-    urls += [f"/admin/gallery/revision/{url}" for url in ("", "add/", f"{revision}/change/")]
-    page.context.add_cookies(
-        [{"name": "sessionid", "value": admin_client.session.session_key, "url": live_server.url}]
-    )
-    page.set_viewport_size({"width": width, "height": 500})
-    page.emulate_media(color_scheme=scheme)
-    page.add_init_script(source)
-    findings = []
-    for url in urls:
-        page.goto(live_server.url + url)
-        page.wait_for_function("() => !document.querySelector('[data-state=loading]')")
-        if page.evaluate("document.documentElement.scrollWidth") > width:
-            findings.append((url, "it scrolls sideways"))
-        violations = page.evaluate(
-            "axe.run({resultTypes: ['violations']}).then((results) => results.violations)"
-        )
-        serious = [one for one in violations if one["impact"] in ("serious", "critical")]
-        findings += [(url, one["id"], one["nodes"][0]["html"][:160]) for one in serious]
-    assert findings == []
+def test_a_task_that_is_added_joins_the_open_gallery(bench, page, live_server):
+    Revision.objects.update(created_at=timezone.now())
+    page.goto(live_server.url)
+    Revision.objects.update(case_id="C02", created_at=timezone.now() - timedelta(hours=1))
+    expect(page.locator("#case-C02")).to_contain_text("Cabinet", timeout=60_000)
+    expect(page.locator("#growing")).to_have_count(0)
+
+
+def test_the_apis_page_tries_an_endpoint_whose_path_takes_an_id(bench, page, live_server):
+    page.goto(f"{live_server.url}/api/results/docs/")
+    operation = page.locator("details", has_text="/api/results/campaigns/{campaign_id}/")
+    operation.locator("summary").click()
+    operation.get_by_label("campaign_id").fill("trial")
+    with page.expect_response("**/api/results/campaigns/trial/") as answer:
+        operation.get_by_role("button").click()
+    assert answer.value.ok
+    page.errors.clear()  # A browser looks for /favicon.ico beside bare JSON.

@@ -7,4 +7,5 @@ from gallery.admin import episodes, operations, revisions
 __all__ = ["episodes", "operations", "revisions"]
 
 admin.site.site_header = admin.site.site_title = "SimRepair curation"
-admin.site.index_title = "Tasks, episodes and jobs"
+admin.site.index_title = "Curation"
+admin.site.enable_nav_sidebar = False

@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from pydantic import ValidationError
 
+from gallery.admin.forms import ReasonForm
 from gallery.indexing.update import update_index
 from gallery.served import served_dataset
 from grading.dataset import ledger
@@ -32,22 +33,26 @@ class Done:
     warnings: Iterable[str] = ()
 
 
-class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        widget=forms.Textarea({"rows": 3}), help_text="It is kept in the dataset folder."
-    )
+class RecordAdmin(admin.ModelAdmin[M]):
+    """Rows that are never deleted by hand, under a title that says what they are."""
 
-
-class FolderAdmin(admin.ModelAdmin[M]):
-    """Its rows mirror the folder, so they are never edited or deleted in place."""
-
-    actions = None
+    list_title = ""
+    show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
-    decisions: tuple[Action, ...] = ()
-    detail_template = ""
 
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": self.list_title})
+
+
+class FolderAdmin(RecordAdmin[M]):
+    """Its rows mirror the folder, so they are never edited in place."""
+
+    actions = None
+    decisions: tuple[Action, ...] = ()
+    detail_template = ""
 
     def get_urls(self) -> list[URLPattern]:
         return [self.route("<slug:pk>/<slug:action>/decide/", self.decide, "decide"), *super().get_urls()]

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 
 from gallery.admin.curating import FolderAdmin
 from gallery.models import Episode
+from gallery.templatetags.catalogue import number
 from grading.records.curation import Action
 
 
@@ -16,7 +17,7 @@ class EpisodeAdmin(FolderAdmin[Episode]):
         "configuration",
         "attempt_id",
         "status",
-        "objective_score",
+        "objective",
         "public",
     ]
     list_filter = ["hidden", "status", "campaign"]
@@ -24,7 +25,12 @@ class EpisodeAdmin(FolderAdmin[Episode]):
     search_fields = ["^episode_id", "revision__case_id", "configuration__label"]
     ordering = ["-started_at"]
     decisions = tuple(Action)
+    list_title = "Episodes"
     detail_template = "admin/gallery/episode.html"
+
+    @admin.display(ordering="objective_score")
+    def objective(self, row: Episode) -> str:
+        return number(row.objective_score)
 
     @admin.display(boolean=True)
     def public(self, row: Episode) -> bool:

@@ -1,4 +1,4 @@
-"""The forms that make tasks, briefs and fixtures."""
+"""The forms that make tasks, briefs, fixtures and decisions."""
 
 import shutil
 import tempfile
@@ -20,14 +20,27 @@ from grading.usd.packages import open_package
 _PACKAGE = "A zip, tar or usdz, or a single layer."
 
 
-class TaskForm(forms.Form):
+class ReasonForm(forms.Form):
+    action = "Save"
+    reason = forms.CharField(
+        widget=forms.Textarea({"rows": 3}), help_text="It is kept in the dataset folder."
+    )
+
+
+class QualifyingForm(forms.Form):
+    action = "Qualify"
+    qualifies = True
+
+
+class TaskForm(QualifyingForm):
+    action = "Create the task"
     case_id = forms.SlugField(label="Case", max_length=64, help_text="The object's lineage, such as R01.")
     source = forms.FileField(label="Intact asset", help_text=_PACKAGE)
     root = forms.CharField(label="Root layer", required=False, help_text="Only where that is not clear.")
     broken = forms.FileField(label="Damaged copy", required=False, help_text="Or choose damage below.")
     damage = forms.MultipleChoiceField(
         required=False,
-        widget=forms.CheckboxSelectMultiple,
+        widget=forms.CheckboxSelectMultiple({"class": "kinds"}),
         choices=[(name, f"{name}: {kind.summary}") for name, kind in DAMAGE_KINDS.items()],
     )
     seed = forms.IntegerField(required=False, help_text="Chooses the places and amounts of the damage.")
@@ -45,14 +58,16 @@ class TaskForm(forms.Form):
         return self.cleaned_data
 
 
-class BriefForm(forms.Form):
+class BriefForm(QualifyingForm):
+    action = "Save as a new revision"
     brief = forms.CharField(
         widget=forms.Textarea({"rows": 28}),
         help_text="Markdown. Saving makes a new revision, which supersedes this one and starts with no episodes.",
     )
 
 
-class FixtureForm(forms.Form):
+class FixtureForm(QualifyingForm):
+    action = "Upload"
     package = forms.FileField(help_text=_PACKAGE)
     root = forms.CharField(label="Root layer", required=False, help_text="Only where that is not clear.")
     name = forms.SlugField(max_length=64, help_text="An upload of the same name is replaced.")
@@ -63,13 +78,9 @@ class FixtureForm(forms.Form):
     description = forms.CharField(help_text="What was done to make it.")
 
 
-class ConfirmationForm(forms.Form):
-    pass
-
-
 @contextmanager
 def opened_upload(
-    upload: UploadedFile, root: str = "", preferred_root: str | None = None
+    upload: "UploadedFile[bytes]", root: str = "", preferred_root: str | None = None
 ) -> Iterator[Package]:
     """Under its own name, which says what kind of file it is. Django has reduced that to a base name."""
     with tempfile.TemporaryDirectory(prefix="simrepair-upload-") as scratch:

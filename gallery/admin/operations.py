@@ -6,13 +6,18 @@ from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
 
+from gallery.admin.curating import RecordAdmin
 from gallery.models import Job, Source
+from gallery.models.jobs import JobKind
 from gallery.tasks import wake_worker
+from gallery.templatetags.catalogue import minute
 from grading.sandbox.confinement import landlock_version
 
 
-class ListAdmin(admin.ModelAdmin[Any]):
+class ListAdmin(RecordAdmin[Any]):
     """A list to read. Its rows have no page of their own."""
 
     list_display_links = None
@@ -21,9 +26,6 @@ class ListAdmin(admin.ModelAdmin[Any]):
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
 
@@ -39,10 +41,20 @@ class JobState(admin.SimpleListFilter):
 
 @admin.register(Job)
 class JobAdmin(ListAdmin):
-    list_display = ["kind", "subject", "state", "attempts", "problem", "queued_at"]
+    list_title = "Queued, running and failed jobs"
+    list_display = ["kind", "of", "state", "attempts", "problem", "queued"]
     list_filter = [JobState, "kind"]
     ordering = ["-attempts", "kind", "pk"]
     actions = ["retry"]
+
+    def of(self, job: Job) -> str:
+        if job.kind == JobKind.CONVERT:
+            return str((job.package or {}).get("name", job.subject[:10]))
+        return format_html('<a href="{}">{}</a>', reverse("episode", args=[job.subject]), job.subject)
+
+    @admin.display(ordering="queued_at")
+    def queued(self, job: Job) -> str:
+        return minute(job.queued_at)
 
     def problem(self, job: Job) -> str:
         return job.failure if job.state == "failed" else job.error
@@ -63,11 +75,12 @@ class JobAdmin(ListAdmin):
                 "This kernel has no Landlock, so only the path scan keeps a package from reading other files."
             )
             self.message_user(request, warning, messages.WARNING)
-        return super().changelist_view(request, {"title": "Queued, running and failed jobs"})
+        return super().changelist_view(request)
 
 
 @admin.register(Source)
 class RefusedRecordAdmin(ListAdmin):
+    list_title = "Records that could not be indexed"
     list_display = ["path", "problem"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
@@ -76,7 +89,11 @@ class RefusedRecordAdmin(ListAdmin):
 
 @admin.register(LogEntry)
 class AuditTrailAdmin(ListAdmin):
-    list_display = ["action_time", "user", "content_type", "object_repr", "get_change_message"]
+    list_title = "Audit trail"
+    list_display = ["action_time", "user", "object_repr", "entry"]
     list_filter = ["user", "content_type"]
     list_select_related = ["user", "content_type"]
     search_fields = ["object_id", "object_repr", "change_message"]
+
+    def entry(self, row: LogEntry) -> str:
+        return row.get_change_message()

@@ -12,10 +12,11 @@ from django.shortcuts import render
 from django.urls import URLPattern
 
 from gallery.admin.curating import Done, FolderAdmin
-from gallery.admin.forms import BriefForm, ConfirmationForm, FixtureForm, TaskForm, opened_upload
+from gallery.admin.forms import BriefForm, FixtureForm, QualifyingForm, TaskForm, opened_upload
 from gallery.models import Revision
 from gallery.packages import StoredPackage
 from gallery.served import served_dataset
+from gallery.templatetags.catalogue import minute
 from gallery.views.packages import PackageLinks, package_urls
 from grading.authoring.damage import Damage
 from grading.authoring.listing import Details
@@ -31,15 +32,20 @@ _FIXTURE = "<slug:pk>/fixtures/<slug:name>/"
 
 @admin.register(Revision)
 class RevisionAdmin(FolderAdmin[Revision]):
-    list_display = ["case_id", "title", "revision", "state", "unqualified_reason", "created_at"]
+    list_display = ["case_id", "title", "revision", "state", "unqualified_reason", "made"]
     list_display_links = ["case_id", "title"]
     list_filter = ["qualified", "withdrawn", "superseded", "suite", "category"]
     search_fields = ["case_id", "title", "task_revision"]
     decisions = (Action.WITHDRAW, Action.RESTORE)
+    list_title = "Task revisions"
     detail_template = "admin/gallery/revision.html"
 
     def revision(self, row: Revision) -> str:
         return row.pk[:10]
+
+    @admin.display(ordering="created_at")
+    def made(self, row: Revision) -> str:
+        return minute(row.created_at)
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -78,9 +84,7 @@ class RevisionAdmin(FolderAdmin[Revision]):
     def requalify(self, request: HttpRequest, pk: str) -> HttpResponse:
         row = self.find(request, pk, to_change=True)
         act = partial(_qualified, row.record, "Ran qualification again.")
-        return self.form_page(
-            request, f"Generate and grade the fixtures of {row} again", ConfirmationForm, act
-        )
+        return self.form_page(request, f"Generate and grade the fixtures of {row} again", QualifyingForm, act)
 
     def upload_fixture(self, request: HttpRequest, pk: str) -> HttpResponse:
         row = self.find(request, pk, to_change=True)
@@ -110,9 +114,9 @@ class RevisionAdmin(FolderAdmin[Revision]):
 def _create(
     *,
     case_id: str,
-    source: UploadedFile,
+    source: "UploadedFile[bytes]",
     root: str,
-    broken: UploadedFile | None,
+    broken: "UploadedFile[bytes] | None",
     damage: list[str],
     seed: int | None,
     brief: str,
@@ -131,7 +135,7 @@ def _upload(
     task: Task,
     curator: str,
     *,
-    package: UploadedFile,
+    package: "UploadedFile[bytes]",
     root: str,
     name: str,
     kind: str,

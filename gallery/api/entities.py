@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework.decorators import action
 from rest_framework.pagination import CursorPagination
 from rest_framework.renderers import BaseRenderer
@@ -66,6 +66,9 @@ class Entities(ReadOnlyModelViewSet[Any]):
         return export(request, name, [*serializer.fields], map(serializer.to_representation, instances))
 
 
+@extend_schema_view(
+    retrieve=extend_schema(description="One task of the gallery, with its brief and its broken package.")
+)
 class Gallery(Entities):
     """The tasks of the gallery: broken inputs only."""
 
@@ -75,8 +78,13 @@ class Gallery(Entities):
     filterset_class = TaskFilter
 
 
+@extend_schema_view(
+    retrieve=extend_schema(
+        description="One revision, with its brief, both packages and the verifier's requirements."
+    )
+)
 class Tasks(Entities):
-    """Task revisions of both suites, with their references and requirements."""
+    """Task revisions of both suites, superseded and unqualified ones included."""
 
     queryset = Revision.objects.public()
     serializer_class = serializers.TaskRow
@@ -87,6 +95,9 @@ class Tasks(Entities):
 _EARLIER = OpenApiParameter("report", int, description="The Nth of the episode's reports, counting from 1.")
 
 
+@extend_schema_view(
+    retrieve=extend_schema(description="One attempt, with its record and links to its files.")
+)
 class Episodes(Entities):
     """Attempts, with each method's status and score. A score is null unless its status is `scored`."""
 
@@ -136,6 +147,7 @@ class Spenders(Entities):
         return {} if getattr(self, "swagger_fake_view", False) else {"accounts": accounts(self.spender)}
 
 
+@extend_schema_view(retrieve=extend_schema(description="One campaign."))
 class Campaigns(Spenders):
     """Campaigns, with their episodes by status and what they have spent."""
 
@@ -144,6 +156,7 @@ class Campaigns(Spenders):
     spender = "campaign"
 
 
+@extend_schema_view(retrieve=extend_schema(description="One configuration, with all its settings."))
 class Configurations(Spenders):
     """Model configurations, with what they have spent."""
 

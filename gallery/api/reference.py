@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
@@ -23,10 +24,22 @@ def schema(_request: HttpRequest) -> HttpResponse:
 @require_safe
 def reference(request: HttpRequest) -> HttpResponse:
     operations = [
-        {"path": path, "is_fixed": "{" not in path, "fields": _fields(item["get"]), **item["get"]}
+        {
+            "path": path,
+            "description": item["get"]["description"],
+            "fields": _fields(item["get"]),
+            "parameters": [{**one, "hint": _hint(one)} for one in item["get"].get("parameters", ())],
+        }
         for path, item in _openapi()["paths"].items()
     ]
-    return render(request, "results/api.html", {"operations": operations})
+    episodes_url = request.build_absolute_uri(reverse("api-episode-list"))
+    return render(request, "results/api.html", {"operations": operations, "episodes_url": episodes_url})
+
+
+def _hint(parameter: dict[str, Any]) -> str:
+    """A description without the list of choices that ends it, since the field's menu has those."""
+    description: str = parameter.get("description", "")
+    return description.partition("* `")[0].strip()
 
 
 def _fields(operation: dict[str, Any]) -> list[str]:

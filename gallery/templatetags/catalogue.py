@@ -1,5 +1,6 @@
 """How values are written on every page. These are built in: no template needs to load them."""
 
+import re
 from datetime import datetime
 from functools import lru_cache
 
@@ -10,6 +11,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 
 from gallery.models import Configuration, Episode
+from gallery.models.episodes import Grade
+from grading.ranking.columns import Column
 
 register = template.Library()
 
@@ -17,7 +20,8 @@ UNKNOWN = "–"
 
 # Each state has a shape and a word as well as a colour.
 _TONES = {
-    "good": {"completed", "passed", "pass", "recovered", "qualified", "repaired", "met", "current"},
+    "done": {"completed"},  # Not green: how an episode ended says nothing of its repair.
+    "good": {"passed", "pass", "recovered", "qualified", "repaired", "met", "current"},
     "bad": {"crashed", "failed", "fail", "error", "regression", "still_broken", "withdrawn", "not_qualified"},
     "warn": {"timed_out", "step_limit", "partial", "held", "open_network", "reward_differs"},
     "cut": {"interrupted", "provider_error", "budget_spent"},
@@ -36,6 +40,12 @@ def words(value: str) -> str:
 def badge(state: str, tone: str = "") -> SafeString:
     """A state as a word and a shape. `tone` is good, bad, warn, cut, wait or none; known states need none."""
     return format_html('<span class="badge {}">{}</span>', tone or _TONE_OF.get(state, "none"), words(state))
+
+
+@register.filter
+def message(text: str | None) -> SafeString:
+    """Plain text whose `backticks`, written for a terminal, become code."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text or "")))
 
 
 @register.filter
@@ -89,13 +99,23 @@ def actor(configuration: Configuration) -> SafeString:
 def grade_cells(episode: Episode) -> SafeString:
     """A table cell a method, each one click from its evidence."""
     if not episode.has_candidate:
-        return mark_safe(f'<td class="num" colspan="3">{badge("no_candidate")}</td>')
-    shown = (
-        (grade.method, badge(grade.status) if grade.score is None else number(grade.score))
-        for grade in episode.grades
-    )
+        return mark_safe(f'<td class="num">{badge("no_candidate")}</td><td colspan="2"></td>')
     cell = '<td class="num"><a href="/results/episodes/{}/{}/">{}</a></td>'
-    return mark_safe("".join(cell.format(episode.pk, method, text) for method, text in shown))
+    return mark_safe("".join(cell.format(episode.pk, one.method, _grade(one)) for one in episode.grades))
+
+
+def _grade(grade: Grade) -> str:
+    if grade.score is None:
+        return badge(grade.status)
+    look = score_look(grade.score, Column(grade.method, "").maximum)
+    return f'<i class="mark {look}"></i>{number(grade.score)}'
+
+
+def score_look(score: float, maximum: float) -> str:
+    """The class of the mark that stands for a score."""
+    if score >= maximum:
+        return "full"
+    return "part" if score else "zero"
 
 
 def _demote_headings(state: StateCore) -> None:
@@ -106,13 +126,14 @@ def _demote_headings(state: StateCore) -> None:
 
 
 # No HTML and no images, and no links: a brief could otherwise lead from the gallery to a reference.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink"])
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN.disable(["image", "link", "autolink", "reference"])
 _MARKDOWN.core.ruler.push("demote_headings", _demote_headings)
 
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    html = _MARKDOWN.render(text).replace(' style="text-align:', ' data-align="')
+    html: str = _MARKDOWN.render(text).replace(' style="text-align:', ' data-align="')
     scrolling = html.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace(
         "</table>", "</table></div>"
     )

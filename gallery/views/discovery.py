@@ -1,6 +1,7 @@
 """The gallery. It shows broken inputs only, and never holds or links a reference, candidate or report."""
 
 from collections import defaultdict
+from datetime import timedelta
 from typing import cast
 
 from django.contrib.sitemaps import Sitemap
@@ -10,6 +11,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from gallery.filters import TaskFilter, choices_of
@@ -24,6 +26,7 @@ from gallery.views.packages import PackageLinks, package_urls
 from grading.dataset import layout
 
 CASES_A_PAGE = 24
+_JUST_ADDED = timedelta(minutes=1)
 
 
 @require_safe
@@ -42,6 +45,7 @@ def gallery(request: HttpRequest) -> HttpResponse:
         "page": cases,
         "cards": [(covers[case_id], revisions[case_id]) for case_id in cases],
         "menus": _menus(request, shown.current()),
+        "is_growing": any(timezone.now() - cover.created_at < _JUST_ADDED for cover in covers.values()),
         "is_empty": not cases and not shown.exists(),
     }
     return render(request, "gallery/index.html", context)

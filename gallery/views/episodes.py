@@ -14,16 +14,20 @@ from gallery.served import served_dataset
 from gallery.views.downloads import send_artifact
 from gallery.views.lookups import candidate_links, find_episode, find_revision, input_links, reference_links
 from gallery.views.packages import package_urls
+from gallery.views.reports import leading_report
 from grading.dataset import layout
 from grading.records.analysis import Analysis
 from grading.records.base import Artifact
+from grading.records.visual import VisualReport
 
 
 @require_safe
 def episode_page(request: HttpRequest, episode_id: str) -> HttpResponse:
     episode = find_episode(request, episode_id)
     episodes = EpisodeList(request.GET)
+    visual = None if episode.revision.is_repair else leading_report(episode, VisualReport)
     context = {
+        "film": visual and visual.candidate_film,
         "list": episodes,
         "previous": episodes.neighbour(episode, after=False),
         "next": episodes.neighbour(episode, after=True),

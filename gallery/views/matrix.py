@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from gallery.filters import choices_of
 from gallery.matrix import Mark, State, configurations_in, marks_of
 from gallery.scopes import MatrixQuery, Scope
+from gallery.templatetags.catalogue import score_look
 from gallery.views.menus import Menu, scope_menus
 from grading.ranking.columns import Column
 from grading.records.reports import Method
@@ -47,7 +48,7 @@ def _cells(cells: Iterable[list[Mark]], maximum: float) -> SafeString:
 def _mark(mark: Mark, maximum: float) -> str:
     episode_id, attempt_id, state, score = mark
     if state is State.SCORED and score is not None:
-        look, meaning = "full" if score >= maximum else "part" if score else "zero", f"{score:.2f}"
+        look, meaning = score_look(score, maximum), f"{score:.2f}"
     else:
         look, meaning = state, state.replace("_", " ")
     return f'<a class="mark {look}" href="/results/episodes/{episode_id}/" title="Attempt {attempt_id}: {meaning}"></a>'

@@ -87,6 +87,8 @@ def _model(request: HttpRequest, package: StoredPackage) -> HttpResponseBase:
     stream = package.model_path(suffix).open("rb")
     response = send(request, stream, f"{package.name}.glb", etag=package.model_key + suffix)
     response["Vary"] = "Accept-Encoding"
+    if (front := package.model_path(".front")).exists():
+        response["Front-Azimuth"] = front.read_text()
     if compressed:
         response["Content-Encoding"] = "gzip"
     return response

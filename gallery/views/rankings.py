@@ -1,5 +1,6 @@
 """The leaderboard, and two configurations head to head."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from gallery.views.menus import Menu, scope_menus
 from grading.ranking.leaderboard import Entry, Ranking
 from grading.ranking.scoreboard import Mean
 from grading.records.episodes import EpisodeStatus
+from grading.records.reports import Method
+from grading.records.tasks import Suite
 
 
 class Row(NamedTuple):
@@ -49,11 +52,17 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
             "leading": leading,
             "methods": methods,
             "families": families,
+            "unscored": _unscored(scope, methods),
             "rows": rows,
             "ranked": ranked,
             "scatter": cost_scatter(priced, leading.column.maximum),
         }
     return render(request, "results/leaderboard.html", context)
+
+
+def _unscored(scope: Scope, rankings: Sequence[Ranking]) -> list[Method]:
+    scored = {ranking.column.method for ranking in rankings}
+    return [method for method in Method if method not in scored] if scope.suite == Suite.REPAIR else []
 
 
 def _rows(
@@ -100,7 +109,12 @@ def _recovery_cell(entry: Entry) -> str:
 
 
 def _menus(request: HttpRequest, scope: Scope) -> list[Menu]:
-    columns = [(one.key, f"{one.title} ({one.grader})") for one in scope.board.marks if not one.is_recovery]
+    measures = [column for column in scope.board.marks if not column.is_recovery]
+    titles = Counter(column.title for column in measures)
+    columns = [
+        (column.key, f"{column.title} ({column.grader})" if titles[column.title] > 1 else column.title)
+        for column in measures
+    ]
     return [
         *scope_menus(request),
         Menu.of(request, "mean", "Mean", choices_of(Mean), blank=""),
@@ -126,11 +140,7 @@ def head_to_head(request: HttpRequest) -> HttpResponse:
             "page": page,
             "bar": interval_bar(duel.pairing.difference, pairing.lower, pairing.upper, -most, most),
             "tasks": [
-                (
-                    revisions[task.task_revision],
-                    task,
-                    interval_bar(task.difference, 0, task.difference, -most, most),
-                )
+                (revisions[task.task_revision], task, interval_bar(task.difference, None, None, -most, most))
                 for task in page
             ],
         }

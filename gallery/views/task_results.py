@@ -1,5 +1,7 @@
 """Tasks as researchers see them: the list, each revision's results, and a case's history."""
 
+from typing import NamedTuple
+
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -11,11 +13,16 @@ from gallery.episode_lists import EpisodeList
 from gallery.filters import ResultTaskFilter, choices_of
 from gallery.models import Episode, Revision
 from gallery.served import served_dataset
+from gallery.views.compare_table import defects_of
 from gallery.views.listing import headings
 from gallery.views.lookups import find_revision, input_links, reference_links
 from gallery.views.menus import Menu, family_menu
-from grading.records.objective import RepairRequirements
 from grading.records.tasks import Suite
+
+
+class Counts(NamedTuple):
+    episodes: int = 0
+    passes: int = 0
 
 
 @require_safe
@@ -32,11 +39,10 @@ def task_page(request: HttpRequest, revision: str) -> HttpResponse:
     parameters = request.GET.copy()
     parameters["task"] = row.pk
     episodes = EpisodeList(parameters)
-    requirements = served_dataset().verifier(row.record).requirements
     context = {
         "revision": row,
         "brief": served_dataset().brief(row.record),
-        "defects": requirements.defects if isinstance(requirements, RepairRequirements) else (),
+        "defects": defects_of(row),
         "input": input_links(row),
         "reference": reference_links(row),
         "list": episodes,
@@ -57,12 +63,12 @@ def case_history(request: HttpRequest, case_id: str) -> HttpResponse:
     return render(request, "results/case.html", {"newest": revisions[0], "rows": rows})
 
 
-def _counted(revisions: list[Revision]) -> list[tuple[Revision, tuple[int, int]]]:
+def _counted(revisions: list[Revision]) -> list[tuple[Revision, Counts]]:
     """Each revision with how many episodes are graded under it, and how many of those passed."""
     episodes = Episode.objects.public().filter(graded_under__in=revisions).values_list("graded_under")
     counted = episodes.annotate(episodes=Count("pk"), passes=Count("pk", filter=Q(passed=True)))
-    counts = {revision: (total, passes) for revision, total, passes in counted}
-    return [(row, counts.get(row.pk, (0, 0))) for row in revisions]
+    counts = {revision: Counts(total, passes) for revision, total, passes in counted}
+    return [(row, counts.get(row.pk, Counts())) for row in revisions]
 
 
 urlpatterns = [

@@ -100,7 +100,7 @@ def known(value: float) -> float | None:
 def _common_tasks(has_result: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which configurations are ranked, and on which tasks. The best covered are admitted first."""
     coverage = has_result.sum(axis=1)
-    ranked, common = np.zeros(len(coverage), dtype=bool), has_result.any(axis=0)
+    ranked, common = np.zeros(len(coverage), dtype=bool), np.asarray(has_result.any(axis=0))
     least = LEAST_COMMON_SHARE * coverage.max()
     for row in np.argsort(-coverage, kind="stable"):
         narrowed = common & has_result[row]

@@ -27,7 +27,7 @@ async function link(reference) {
   const others = panes.filter((pane) => pane !== reference);
   const viewers = [reference, ...others].map((pane) => pane.viewer);
   const { stage, model } = reference.viewer;
-  const room = model.bounds.clone().expandByScalar(MARGIN * model.bounds.min.distanceTo(model.bounds.max));
+  const room = model.focus.clone().expandByScalar(MARGIN * model.focus.min.distanceTo(model.focus.max));
   stage.view = stage.viewOf(room, model.front);
   rememberCamera(stage);
   linkCameras(viewers.map((viewer) => viewer.stage));

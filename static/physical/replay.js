@@ -48,7 +48,7 @@ export function showFrame(model, tracks, frame) {
  * @param {Track[] | undefined} tracks
  */
 export function sweptBounds(model, tracks) {
-  const swept = new Box3().copy(model.bounds);
+  const swept = new Box3().copy(model.focus);
   for (const track of tracks ?? []) {
     for (const bounds of track.bodies.map((body) => model.boundsOfBody(body))) {
       for (let frame = 0; bounds && frame < track.poses.length / POSE_LENGTH; frame++) {

@@ -27,7 +27,8 @@ function start(form) {
     button.disabled = count < 2;
     status.textContent = count ? `${count} of ${MOST} picked.` : hint;
     for (const link of document.querySelectorAll(".pages a, thead a")) {
-      if (link instanceof HTMLAnchorElement) carryPicks(link, [...elsewhere, ...picked.map((box) => box.value)]);
+      if (link instanceof HTMLAnchorElement)
+        carryPicks(link, [...elsewhere, ...picked.map((box) => box.value)]);
     }
   };
   form.addEventListener("change", update);

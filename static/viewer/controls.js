@@ -24,6 +24,9 @@ import { dimensionOf } from "./quantities.js";
  * @property {(position: number | null) => void} write Null returns it to how it was authored.
  */
 
+/** In radians or metres. */
+const ROUNDING = 1e-3;
+
 /** The pose of one model. Dispatches "change" after any control is written. */
 export class Pose extends EventTarget {
   /** @type {import("./posing.js").Settings} */
@@ -80,9 +83,12 @@ export class Pose extends EventTarget {
    * @returns {Control}
    */
   #driver(sweep) {
-    const { start, end, note } = sweep;
+    const { start, end } = sweep;
+    const joint = this.#describe(sweep.members[0]);
+    const isOutside = Math.abs(within(sweep, joint.rest) - joint.rest) > ROUNDING;
+    const note = sweep.note ?? (isOutside ? "As saved, it stands outside its limits." : null);
     const write = (/** @type {number | null} */ position) => this.set(sweep, position);
-    return { ...this.#describe(sweep.members[0]), start, end, note, follows: false, write };
+    return { ...joint, start, end, note, follows: false, write };
   }
 
   /**

@@ -24,7 +24,10 @@ export async function fetchGltf(url, { signal, onPending } = {}) {
     throw new Error(hasReason ? await response.text() : `The server answered ${response.status}.`);
   }
   const bytes = await response.arrayBuffer().catch(explain("The download was cut short."));
-  return new GLTFLoader().parseAsync(bytes, "").catch(explain("The file is not a readable GLB."));
+  const gltf = await new GLTFLoader().parseAsync(bytes, "").catch(explain("The file is not a readable GLB."));
+  const front = response.headers.get("Front-Azimuth");
+  if (front) gltf.userData.frontAzimuthDeg = Number(front);
+  return gltf;
 }
 
 /**

@@ -7,35 +7,28 @@ import { MathUtils, Matrix4, Vector3 } from "three";
 
 export const FIELD_OF_VIEW_DEG = 26;
 
-const FILL = 0.82;
+const FILL = 0.92;
+const LEAST_BODY_SHARE = 0.25;
 const UP = new Vector3(0, 1, 0);
-const THREE_QUARTER = { azimuthRad: MathUtils.degToRad(32), polarRad: MathUtils.degToRad(68) };
-
-/** `habit` favours +Z, the front by convention, where the sides are otherwise alike. */
-const SIDES = /** @type {const} */ ([
-  { azimuthDeg: 0, face: "max", depth: "z", width: "x", habit: 1 },
-  { azimuthDeg: 90, face: "max", depth: "x", width: "z", habit: 0.9 },
-  { azimuthDeg: -90, face: "min", depth: "x", width: "z", habit: 0.85 },
-  { azimuthDeg: 180, face: "min", depth: "z", width: "x", habit: 0.8 },
-]);
+const THREE_QUARTER = { azimuthDeg: 32, polarDeg: 68 };
 
 /**
- * The direction to a three-quarter view of the side against which most of the moving parts lie.
+ * The whole, unless scenery such as a ground plane would leave the rigid bodies a speck in it.
  * @param {Box3} whole
- * @param {Box3[]} moving
+ * @param {Box3} bodies
  */
-export function frontOf(whole, moving) {
-  const extent = whole.getSize(new Vector3());
-  const merits = SIDES.map(({ face, depth, width, habit }) =>
-    moving.reduce((merit, part) => {
-      const size = part.getSize(new Vector3());
-      const sunk = Math.abs(whole[face][depth] - part[face][depth]) / (extent[depth] || 1);
-      return merit + habit * Math.sqrt(size[width] * size.y) * (1 - sunk) ** 4;
-    }, 0),
-  );
-  const { azimuthDeg } = SIDES[merits.indexOf(Math.max(...merits))] ?? SIDES[0];
-  const { azimuthRad, polarRad } = THREE_QUARTER;
-  return new Vector3().setFromSphericalCoords(1, polarRad, MathUtils.degToRad(azimuthDeg) + azimuthRad);
+export function focusOf(whole, bodies) {
+  const [wholeM, bodiesM] = [whole, bodies].map((box) => box.getSize(new Vector3()).length());
+  return bodiesM > 0 && bodiesM < LEAST_BODY_SHARE * wholeM ? bodies : whole;
+}
+
+/**
+ * The direction to a camera a little above the model. Azimuth 0 is on +Z, the front by convention, and 90 on +X.
+ * @param {number} [azimuthDeg]
+ */
+export function frontAt(azimuthDeg = THREE_QUARTER.azimuthDeg) {
+  const [polarRad, azimuthRad] = [THREE_QUARTER.polarDeg, azimuthDeg].map(MathUtils.degToRad);
+  return new Vector3().setFromSphericalCoords(1, polarRad, azimuthRad);
 }
 
 /**

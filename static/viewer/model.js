@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { outlineCollider } from "./colliders.js";
 import { theme } from "./colours.js";
-import { frontOf } from "./framing.js";
+import { focusOf, frontAt } from "./framing.js";
 import { Wardrobe } from "./looks.js";
 import { lineage, readPhysics } from "./physics.js";
 
@@ -45,16 +45,14 @@ export class Model extends EventTarget {
     for (const part of this.parts) this.#bodies.get(part.body)?.bounds.union(part.bounds);
     /** Of what is drawn as authored, or of the colliders if nothing is. */
     this.bounds = union((this.parts.length ? this.parts : this.colliders).map((part) => part.bounds));
+    /** What a first view holds. */
+    this.focus = focusOf(
+      this.bounds,
+      union(this.physics.bodies.flatMap(({ path }) => this.boundsOfBody(path) ?? [])),
+    );
+    this.front = frontAt(gltf.userData.frontAzimuthDeg);
     this.#restyle();
     theme.addEventListener("change", this.#restyle);
-  }
-
-  /** The direction of a three-quarter view of the side that shows most of the moving parts. */
-  get front() {
-    const moving = this.physics.bodies.flatMap(({ path, carrier }) =>
-      carrier < 0 ? [] : (this.boundsOfBody(path) ?? []),
-    );
-    return frontOf(this.bounds, moving);
   }
 
   get visible() {

@@ -63,7 +63,7 @@ export class Stage extends EventTarget {
     if (!model) return;
     this.scene.add(model.root);
     model.addEventListener("change", this.#invalidateShadow);
-    this.view = this.viewOf(model.bounds, model.front);
+    this.view = this.viewOf(model.focus, model.front);
     this.#invalidateShadow();
   }
 

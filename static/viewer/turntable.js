@@ -8,8 +8,6 @@ import { Player } from "./playing.js";
 import { graphics } from "./renderer.js";
 import { Stage } from "./stage.js";
 
-/** Room for doors to open, in shares of the model's size. */
-const MARGIN = 0.06;
 const SWAY = { rad: 0.35, periodMs: 9000 };
 
 const stage = new Stage(make("canvas", { className: "preview-canvas", ariaHidden: "true" }));
@@ -34,11 +32,8 @@ export async function showTurntable(card, signal) {
 
   card.append(stage.canvas);
   stage.present(model);
-  const { bounds, front } = model;
-  const room = bounds
-    .clone()
-    .expandByScalar(model.physics.sweeps.length && MARGIN * bounds.min.distanceTo(bounds.max));
-  stage.view = stage.viewOf(room, front);
+  const { focus, front } = model;
+  stage.view = stage.viewOf(focus, front);
   const { controls } = new Pose(model);
   const player = new Player(controls);
   const startMs = performance.now();
@@ -46,7 +41,7 @@ export async function showTurntable(card, signal) {
     card.dataset.previewState = "live";
     if (prefersStillness()) return;
     const swayRad = -SWAY.rad * Math.sin((2 * Math.PI * (performance.now() - startMs)) / SWAY.periodMs);
-    const { position, target } = stage.viewOf(room, front);
+    const { position, target } = stage.viewOf(focus, front);
     stage.view = {
       target,
       position: position.sub(target).applyAxisAngle(stage.camera.up, swayRad).add(target),

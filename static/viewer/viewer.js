@@ -57,14 +57,14 @@ export class Viewer extends EventTarget {
     if (box.isEmpty()) box.copy(union(models.map((model) => model.shownBounds())));
     if (box.isEmpty()) box.copy(this.model.bounds);
     else if (paths.length || points.length) {
-      const least = this.model.bounds.getSize(new Vector3()).multiplyScalar(LEAST_FRAMED);
+      const least = this.model.focus.getSize(new Vector3()).multiplyScalar(LEAST_FRAMED);
       box.union(new Box3().setFromCenterAndSize(box.getCenter(new Vector3()), least));
     }
     this.stage.flyTo(this.stage.viewOf(box));
   }
 
   goHome() {
-    this.stage.flyTo(this.stage.viewOf(this.model.bounds, this.model.front));
+    this.stage.flyTo(this.stage.viewOf(this.model.focus, this.model.front));
   }
 
   /** @param {string | null} path */

@@ -14,8 +14,8 @@ ORIGIN = "http://viewer.test"
 POLICY = "default-src 'self'; script-src 'self' 'nonce-test'; img-src 'self' blob:; connect-src 'self' blob:"
 HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Viewer</title>
 <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
-<link rel="stylesheet" href="/static/css/site.css"><link rel="stylesheet" href="/static/css/parts.css">
-<link rel="stylesheet" href="/size.css">
+<link rel="stylesheet" href="/static/css/tokens.css"><link rel="stylesheet" href="/static/css/site.css">
+<link rel="stylesheet" href="/static/css/parts.css"><link rel="stylesheet" href="/size.css">
 <script type="importmap" nonce="test">{"imports": {"three": "/static/vendor/three/build/three.module.js",
 "three/addons/": "/static/vendor/three/addons/"}}</script>"""
 TEMPLATES = Engine(dirs=[ROOT / "templates"], libraries={"static": "django.templatetags.static"})

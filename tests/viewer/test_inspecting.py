@@ -86,7 +86,7 @@ def test_a_page_can_tint_place_mark_and_add_a_ghost(page, show):
     with_viewer(
         page,
         """viewer.model.tint({});
-        viewer.model.placeBodies({"/Cabinet/Door": [0.6, 0.2, 0.215, -Math.SQRT1_2, 0, 0, Math.SQRT1_2]});
+        viewer.model.placeBodies({"/Cabinet/Door": [0.45, 0.2, 0.215, -Math.SQRT1_2, 0, 0, Math.SQRT1_2]});
         (await viewer.addGhost("/model.glb", "lime")).showOnly(["/Cabinet/Door"]);
         const dot = {kind: "point", at: [0, 0.2, 0.215], body: "/Cabinet/Door", colour: "ink"};
         viewer.drawMarkers("test", [dot]);""",

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from grading.gltf.glb import scene_to_glb
+from tests import stages
 from tests.browser import chromium_path
 from tests.site import blank_png
 from tests.viewer.stand import ORIGIN, changed, near, orange, picture, serve, viewer_html, with_viewer
@@ -118,3 +120,13 @@ def test_a_first_tap_previews_and_a_second_follows_the_link(browser, cabinet_glb
         assert page.url == f"{ORIGIN}/"
         card.tap()
         page.wait_for_url("**/#followed")
+
+
+def test_the_first_view_is_from_the_side_that_the_server_names_and_leaves_out_scenery(page, show, tmp_path):
+    body = 'def Cube "Box" (prepend apiSchemas = ["PhysicsRigidBodyAPI"]) {\ndouble size = 1\n}'
+    ground = 'def Plane "Ground" {\ndouble width = 200\ndouble length = 200\nuniform token axis = "Y"\n}'
+    glb = scene_to_glb(stages.scene_of(tmp_path, f"{body}\n{ground}", metadata="metersPerUnit = 1"))
+    show(lambda: {"body": glb, "headers": {"Front-Azimuth": "90"}}, bare=True)
+    x, _, z = with_viewer(page, "return viewer.stage.camera.position.toArray()")
+    assert 2 < x < 6
+    assert z == pytest.approx(0, abs=1e-6)

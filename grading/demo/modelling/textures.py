@@ -23,7 +23,8 @@ def tinted(pattern: Pattern, dark: str, light: str) -> Image.Image:
 
 def grain() -> Pattern:
     rings = (9 * _DOWN + 0.5 * _noise(1, 1.2, 3)) % 1
-    return 0.66 - 0.3 * rings**3 + 0.1 * _noise(2, 3, 70) + 0.09 * _noise(3, 1, 6)
+    pattern: Pattern = 0.66 - 0.3 * rings**3 + 0.1 * _noise(2, 3, 70) + 0.09 * _noise(3, 1, 6)
+    return pattern
 
 
 def weave() -> Pattern:
@@ -36,7 +37,8 @@ def brushing() -> Pattern:
 
 
 def speckle() -> Pattern:
-    return 0.5 + 0.16 * _noise(7, 45, 45) + 0.07 * _noise(8, 4, 4)
+    pattern: Pattern = 0.5 + 0.16 * _noise(7, 45, 45) + 0.07 * _noise(8, 4, 4)
+    return pattern
 
 
 def stripes() -> Pattern:

@@ -81,7 +81,7 @@ def test_the_documented_lines_load_it_into_pandas(bench, live_server):
     lines = manual.split("```python\n")[1].split("```")[0]
     scope = {}
     exec(lines.replace("http://127.0.0.1:8000", live_server.url), scope)
-    assert len(lines.splitlines()) == 3
+    assert len([line for line in lines.splitlines() if line]) == 3
     assert scope["episodes"].objective_score.describe()[["count", "mean"]].tolist() == [3, 0.5]
 
 
@@ -105,7 +105,7 @@ def test_a_client_is_throttled_whatever_address_it_claims(bench, client, monkeyp
 def test_the_schema_is_valid_and_browsable(bench, client, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     page = client.get("/api/results/docs/").text
-    assert all(f"GET {path}<" in page for path in client.get("/api/results/schema/").json()["paths"])
+    assert all(f"<code>{path}</code>" in page for path in client.get("/api/results/schema/").json()["paths"])
 
 
 def test_schemathesis_finds_no_server_error(bench, live_server, tmp_path):

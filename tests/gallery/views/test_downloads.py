@@ -78,6 +78,10 @@ def test_a_model_is_compressed_and_revalidated(bench, client):
     assert client.get(url, headers={"If-None-Match": plain["ETag"]}).status_code == 304
 
 
+def test_a_model_comes_with_the_side_that_shows_its_moving_parts(bench, client):
+    assert float(client.get(bench.url("repaired", "candidate/model.glb"))["Front-Azimuth"]) == 32
+
+
 def test_files_named_by_a_digest_are_immutable(bench, client, settings):
     poster = client.get(f"/{layout.task_folder(bench.task)}/input.png")
     assert poster["Cache-Control"] == "public, max-age=31536000, immutable"

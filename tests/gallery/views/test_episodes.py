@@ -17,7 +17,8 @@ def test_input_reference_and_candidate_each_have_their_own_usd_link(bench, clien
 
 
 def test_every_score_is_one_click_from_its_evidence(bench, client):
-    assert f'<a href="{bench.url("partial", "objective/")}">0.50</a>' in client.get("/results/").text
+    link = f'<a href="{bench.url("partial", "objective/")}"><i class="mark part"></i>0.50</a>'
+    assert link in client.get("/results/").text
 
 
 def test_an_episode_with_no_candidate_says_so_and_shows_no_model(bench, client):
