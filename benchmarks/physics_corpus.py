@@ -38,7 +38,7 @@ from tests.shared import corpus
 SEED = 1
 UNSIMULABLE = "cannot be simulated"
 
-LOOKS_ONLY = {"hidden_part", "displaced_mesh", "scaled_mesh", "flipped_faces"} | {
+NEVER_PHYSICAL = {"hidden_part", "displaced_mesh", "scaled_mesh", "flipped_faces", "no_default_prim"} | {
     name for name, kind in DAMAGE_KINDS.items() if kind.family is DefectFamily.MATERIALS
 }
 ALWAYS_PHYSICAL = ("heavy_mass", "shrunken_collider", "collision_off", "shifted_anchor")
@@ -154,13 +154,13 @@ def conclude(assets: Sequence[Findings]) -> None:
     unseen = [
         f"{name} on {asset}"
         for name, asset, failed in cases
-        if not failed and name not in LOOKS_ONLY | SOMETIMES_PHYSICAL
+        if not failed and name not in NEVER_PHYSICAL | SOMETIMES_PHYSICAL
     ]
-    seen = [f"{name} on {asset}" for name, asset, failed in cases if failed and name in LOOKS_ONLY]
+    seen = [f"{name} on {asset}" for name, asset, failed in cases if failed and name in NEVER_PHYSICAL]
     sound = sum(not (found.failure or any(found.equivalents.values())) for found in assets)
     print(f"\nPhysical damage that fails no trial: {', '.join(unseen) or 'none'}")
     print(f"Damage to looks that fails a trial: {', '.join(seen) or 'none'}")
-    physical = {name for name, _, _ in cases} - LOOKS_ONLY - SOMETIMES_PHYSICAL
+    physical = {name for name, _, _ in cases} - NEVER_PHYSICAL - SOMETIMES_PHYSICAL
     caught = {name for name, _, failed in cases if failed}
     accepted = f"all but two assets at most simulate and pass every equivalent ({sound} of {len(assets)})"
     exit_with(

@@ -15,6 +15,7 @@ from grading.records.errors import BadInputError
 from grading.records.package import Package
 from grading.scene.geometry import Mesh, ShapeKind
 from grading.scene.measurements.parts import Part
+from grading.scene.measurements.pieces import convex_hull
 from grading.scene.solids import solid_of
 from grading.usd.edits import edit_package
 from grading.usd.scenes import read_scene
@@ -63,7 +64,8 @@ def _merge_colliders(anatomy: Anatomy) -> list[Step] | None:
     for part in _reshapable_parts(anatomy):
         are_convex = all(collider.mesh.shape or collider.envelope for collider in part.colliders)
         if are_convex and len(part.colliders) > 1 and len(set(map(grip_of, part.colliders))) == 1:
-            solids = [collider.filled for collider in part.colliders]
+            # As hulls, since a box that is drawn flat is six loose faces and no solid.
+            solids = [convex_hull(Mesh(one.filled.points, one.filled.triangles)) for one in part.colliders]
             starts = np.cumsum([0, *(len(solid.points) for solid in solids)])
             triangles = np.vstack(
                 [solid.triangles + start for solid, start in zip(solids, starts, strict=False)]

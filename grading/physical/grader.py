@@ -21,6 +21,7 @@ from grading.usd.scenes import read_scene
 
 ALWAYS_APPROXIMATE = (
     "Contacts and limits are stiff springs, which give slightly.",
+    "A hinge or slide that stands past a limit starts each trial at that limit.",
     "Gravity is the Earth's, along the stage's down, whatever a physics scene says.",
     "A joint that lets its two bodies overlap does so for all that is welded to them.",
     "A fixed joint to the world holds its body where it was authored.",

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from grading.physical.observations import Observation, moved_points
 from grading.physical.plan import Axis, Part, clearance_tolerance_m
-from grading.physical.settings import SAMPLE_S
+from grading.physical.settings import SAMPLE_S, STEP_S
 from grading.records.objective import Tolerances
 from grading.records.physical import TrialKind
 from grading.scene.arrays import Floats
@@ -237,11 +237,11 @@ def _stop_tolerance(axis: Axis, allowed: Tolerances) -> float:
 
 
 def _travel_tolerance(reference: Observation, axis: Axis, allowed: Tolerances) -> float:
-    """A part that is still moving at the end may be ahead or behind by its share of the pace."""
+    """A part may be one step past its stop, or if still moving be ahead or behind by its share of the pace."""
     travel = reference.travel(axis)
-    final_speed = abs(travel[-1] - travel[-2]) / SAMPLE_S
-    lead = min(final_speed * reference.trial.duration_s, np.abs(travel).max())
-    return float(_stop_tolerance(axis, allowed) + _pace_share(allowed) * lead)
+    speeds = np.abs(np.diff(travel)) / SAMPLE_S
+    lead = min(speeds[-1] * reference.trial.duration_s, np.abs(travel).max())
+    return float(_stop_tolerance(axis, allowed) + speeds.max() * STEP_S + _pace_share(allowed) * lead)
 
 
 def _response(name: str, travel: Floats, expected: Floats, axis: Axis, allowed: Tolerances) -> list[Reading]:

@@ -12,7 +12,7 @@ from grading.scene.bounds import Bounds
 from grading.scene.geometry import ShapeKind
 from grading.scene.measurements.parts import STATIC, Part
 from grading.scene.measurements.pieces import bounds_around
-from grading.scene.physics import Body
+from grading.scene.physics import Body, JointType
 from grading.scene.solids import solid_of
 from grading.usd.steps import (
     Move,
@@ -71,9 +71,11 @@ def shifted_centre(anatomy: Anatomy, random: Random) -> Injuries:
 
 
 def wrong_inertia(anatomy: Anatomy, _random: Random) -> Injuries:
-    for body in _weighty_bodies(anatomy):
-        if body.inertia_authored:
-            yield Injury([body.path], Aspect.INERTIA, [ScaleValues(body.path, _INERTIA, 100.0)])
+    """Where there is a choice, not on a part that only slides."""
+    sliding = {anatomy.moved_by[one.path] for one in anatomy.hinges_and_slides if not one.freedoms[0].turns}
+    bodies = [body for body in _weighty_bodies(anatomy) if body.inertia_authored]
+    for body in [body for body in bodies if body.path not in sliding] or bodies:
+        yield Injury([body.path], Aspect.INERTIA, [ScaleValues(body.path, _INERTIA, 100.0)])
 
 
 def frozen_part(anatomy: Anatomy, _random: Random) -> Injuries:
@@ -140,9 +142,16 @@ def no_articulation(anatomy: Anatomy, _random: Random) -> Injuries:
 
 
 def _weighty_bodies(anatomy: Anatomy) -> list[Body]:
-    """The mass of a body that is welded to the world matters to nothing."""
+    """Mass matters little on a body that is welded to the world, or to one that is far heavier."""
     bodies = [body for body in anatomy.scene.bodies if body.dynamic and body.mass_kg > 0]
+    bodies = [body for body in bodies if body.mass_kg > _heaviest_weld_kg(anatomy, body) / 100] or bodies
     return [body for body in bodies if body.path in anatomy.moving_parts] or bodies
+
+
+def _heaviest_weld_kg(anatomy: Anatomy, body: Body) -> float:
+    welds = [joint for joint in anatomy.joints_of(body.path) if joint.type is JointType.FIXED]
+    sides = {side for weld in welds for side in (weld.body0, weld.body1)}
+    return max((other.mass_kg for other in anatomy.scene.bodies if other.path in sides), default=0.0)
 
 
 def _reweighed(anatomy: Anatomy, factor: float) -> Injuries:

@@ -85,6 +85,7 @@ class Bench:
         self.reset(engine)
         is_free = engine.jnt_type == mujoco.mjtJoint.mjJNT_FREE
         self.data.qpos[engine.jnt_qposadr[is_free] + 1] += trial.lift_m
+        self._start_within_limits(engine)
         samples = [self._sample(engine)]
         broken: set[Link] = set()
         for phase in trial.phases:
@@ -115,6 +116,13 @@ class Bench:
     def reset(self, engine: Any) -> None:
         mujoco.mj_resetData(engine, self.data)
         mujoco.mj_kinematics(engine, self.data)
+
+    def _start_within_limits(self, engine: Any) -> None:
+        """A stop is a stiff spring, which would fling open a door that stands one degree past it."""
+        single = np.isin(engine.jnt_type, (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE))
+        limited = single & engine.jnt_limited.astype(bool)
+        positions = engine.jnt_qposadr[limited]
+        self.data.qpos[positions] = self.data.qpos[positions].clip(*engine.jnt_range[limited].T)
 
     def _probe(self, part: str | None, probes_m: Floats) -> Outcome:
         if part not in self._bodies:

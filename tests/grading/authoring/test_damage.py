@@ -1,11 +1,14 @@
 import re
 import subprocess
 import sys
+from random import Random
 
 import pytest
 
+from grading.authoring.anatomy import Anatomy
 from grading.authoring.damage import DAMAGE_KINDS, Damage, InapplicableDamageError, damage_package
 from grading.authoring.equivalents import rewrite_package
+from grading.authoring.injuries.bodies import heavy_mass
 from grading.authoring.partials import mends_everything
 from grading.dataset.cache import Cache
 from grading.objective.verifier import derive_requirements
@@ -133,3 +136,10 @@ def test_only_the_very_same_asset_counts_as_wholly_mended(damaged, toolbox, tool
     assert mends_everything(toolbox_scene, read_scene(rewrite_package(toolbox, ["flattened"], tmp_path)))
     for kind in ("wrong_limits", "shifted_centre", "wrong_colour", "no_friction"):
         assert not mends_everything(toolbox_scene, read_scene(damaged(kind))), kind
+
+
+def test_mass_is_not_damaged_on_a_token_link_that_is_welded_to_the_real_weight(tmp_path):
+    weld = ('PhysicsRevoluteJoint "Catch"', 'PhysicsFixedJoint "Catch"')
+    folder = write_toolbox(tmp_path, weld, ("mass = 0.8", "mass = 0.0001"))
+    anatomy = Anatomy(read_scene(Package.in_folder(folder, "toolbox.usda")))
+    assert [injury.paths for injury in heavy_mass(anatomy, Random(0))] == [["/Toolbox/Lid"]]

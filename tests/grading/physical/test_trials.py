@@ -295,3 +295,7 @@ def test_a_bouncy_object_fails_the_drop():
 )
 def test_what_cannot_be_simulated_names_its_cause_and_is_not_mended(damaged, cause):
     assert cause in follow_plan(damaged, CABINET, studied(CABINET).plan).run.failure
+
+
+def test_a_door_that_stands_a_degree_past_its_stop_is_not_flung_open():
+    assert failures(CABINET, cabinet(door_degrees=(-110, -1))) == {}
