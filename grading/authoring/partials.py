@@ -59,8 +59,9 @@ def mends_everything(reference: Scene, repaired: Scene) -> bool:
 
 
 def _physics_of(scene: Scene) -> list[object]:
-    prims = sorted([*scene.bodies, *scene.joints, *scene.articulations], key=lambda prim: prim.path)
-    return [*map(astuple, prims), scene.filtered_pairs, scene.default_prim, len(scene.problems)]
+    prims = [*map(astuple, scene.bodies), *map(astuple, scene.joints), *map(astuple, scene.articulations)]
+    prims.sort(key=lambda fields: fields[0])  # By path.
+    return [*prims, scene.filtered_pairs, scene.default_prim, len(scene.problems)]
 
 
 def _equal(first: object, second: object) -> bool:
