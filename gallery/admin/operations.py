@@ -42,12 +42,12 @@ class JobState(admin.SimpleListFilter):
 @admin.register(Job)
 class JobAdmin(ListAdmin):
     list_title = "Queued, running and failed jobs"
-    list_display = ["kind", "of", "state", "attempts", "problem", "queued"]
+    list_display = ["kind", "about", "state", "attempts", "problem", "queued"]
     list_filter = [JobState, "kind"]
     ordering = ["-attempts", "kind", "pk"]
     actions = ["retry"]
 
-    def of(self, job: Job) -> str:
+    def about(self, job: Job) -> str:
         if job.kind == JobKind.CONVERT:
             return str((job.package or {}).get("name", job.subject[:10]))
         return format_html('<a href="{}">{}</a>', reverse("episode", args=[job.subject]), job.subject)
@@ -90,10 +90,17 @@ class RefusedRecordAdmin(ListAdmin):
 @admin.register(LogEntry)
 class AuditTrailAdmin(ListAdmin):
     list_title = "Audit trail"
-    list_display = ["action_time", "user", "object_repr", "entry"]
-    list_filter = ["user", "content_type"]
-    list_select_related = ["user", "content_type"]
+    list_display = ["when", "user", "subject", "entry"]
+    list_filter = ["user", ("content_type", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["user"]
     search_fields = ["object_id", "object_repr", "change_message"]
+
+    @admin.display(ordering="action_time")
+    def when(self, row: LogEntry) -> str:
+        return minute(row.action_time)
+
+    def subject(self, row: LogEntry) -> str:
+        return row.object_repr
 
     def entry(self, row: LogEntry) -> str:
         return row.get_change_message()

@@ -1,7 +1,7 @@
 """The geometry of the ranking pages' small drawings."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
@@ -22,41 +22,40 @@ def interval_bar(
     )
 
 
-class Point(NamedTuple):
-    """Positions are percentages of the plot, from its top left."""
-
-    label: str
-    x: str
-    y: str
-    anchor: str
+class Sample(NamedTuple):
+    rank: int
+    name: str
+    cost_usd: float
+    score: float
 
 
 class Scatter(NamedTuple):
-    points: list[Point]
+    """Positions are percentages of the plot, from its top left."""
+
+    points: list[tuple[Sample, str, str]]
     cost_ticks: list[tuple[str, str]]
     score_ticks: list[tuple[str, str]]
 
 
-def cost_scatter(samples: Iterable[tuple[str, float, float]], maximum: float) -> Scatter | None:
-    """Score against cost, from (label, cost in dollars, score)."""
-    samples = list(samples)
+def cost_scatter(samples: Sequence[Sample], maximum: float) -> Scatter | None:
+    """Costs span orders of magnitude, so that axis is logarithmic. If any is 0, its first tick stands for 0."""
     if not samples:
         return None
-    dearest = max(cost for _, cost, _ in samples) or 1.0
-    magnitude = 10.0 ** math.floor(math.log10(dearest / 4))
-    step = next(factor * magnitude for factor in (1, 2, 2.5, 5, 10, 20) if 4 * factor * magnitude >= dearest)
+    powers = [math.log10(sample.cost_usd) for sample in samples if sample.cost_usd > 0]
+    has_free = len(powers) < len(samples)
+    first = math.floor(min(powers, default=0)) - has_free
+    last = max(math.ceil(max(powers, default=0)), first + 1)
 
-    def across(cost: float) -> str:
-        return f"{25 * cost / step:.1f}%"
+    def across(cost_usd: float) -> str:
+        power = math.log10(cost_usd) if cost_usd > 0 else first
+        return f"{100 * (power - first) / (last - first):.1f}%"
 
     def down(score: float) -> str:
         return f"{100 - 100 * score / maximum:.1f}%"
 
+    costs = [0.0 if has_free and power == first else 10.0**power for power in range(first, last + 1)]
     return Scatter(
-        [
-            Point(label, across(cost), down(score), "end" if cost > 2.5 * step else "start")
-            for label, cost, score in samples
-        ],
-        [(across(tick * step), f"${tick * step:g}") for tick in range(5)],
+        [(sample, across(sample.cost_usd), down(sample.score)) for sample in reversed(samples)],
+        [(across(cost), f"${cost:g}") for cost in costs],
         [(down(tick * maximum / 4), f"{tick * maximum / 4:g}") for tick in range(5)],
     )

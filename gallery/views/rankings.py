@@ -16,7 +16,7 @@ from gallery.filters import choices_of
 from gallery.models import Configuration, Revision
 from gallery.scopes import RankingQuery, Scope
 from gallery.templatetags.catalogue import UNKNOWN, percent
-from gallery.views.charts import cost_scatter, interval_bar
+from gallery.views.charts import Sample, cost_scatter, interval_bar
 from gallery.views.menus import Menu, scope_menus
 from grading.ranking.leaderboard import Entry, Ranking
 from grading.ranking.scoreboard import Mean
@@ -42,11 +42,10 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
         methods = [ranking for ranking in rankings if not ranking.column.is_recovery]
         families = [ranking for ranking in rankings if ranking.column.is_recovery]
         rows = _rows(scope, leading, methods, families)
-        ranked = [row for row in rows if row.entry.rank]
         priced = [
-            (str(row.configuration), row.entry.cost_usd, row.entry.mean)
-            for row in ranked
-            if row.entry.cost_usd is not None and row.entry.mean is not None
+            Sample(entry.rank, str(configuration), entry.cost_usd, entry.mean)
+            for configuration, entry, _, _ in rows
+            if entry.rank and entry.cost_usd is not None and entry.mean is not None
         ]
         context |= {
             "leading": leading,
@@ -54,7 +53,7 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
             "families": families,
             "unscored": _unscored(scope, methods),
             "rows": rows,
-            "ranked": ranked,
+            "ranked": [row for row in rows if row.entry.rank],
             "scatter": cost_scatter(priced, leading.column.maximum),
         }
     return render(request, "results/leaderboard.html", context)

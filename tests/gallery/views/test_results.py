@@ -6,6 +6,7 @@ from django.http import QueryDict
 from django.test.utils import CaptureQueriesContext
 
 from gallery.episode_lists import SORTS, EpisodeList
+from gallery.views.charts import Sample, cost_scatter
 from grading.dataset.episodes import set_budget
 from grading.records.episodes import EpisodeStatus, Usage
 from tests.site import add_attempt, cabinet_package
@@ -80,6 +81,15 @@ def test_a_campaign_shows_cost_against_budget_and_unknown_is_not_zero(own_bench,
     page = client.get("/results/campaigns/trial/").text
     assert all(text in page for text in ("$1.50", "of $6.00", "1,200", "The cost of 4 episodes is unknown"))
     assert client.get("/api/results/campaigns/trial/").json()["output_tokens"] is None
+
+
+def test_costs_are_plotted_by_order_of_magnitude_with_free_at_the_left():
+    scatter = cost_scatter(
+        [Sample(1, "dear", 10, 1), Sample(2, "cheap", 0.1, 0.5), Sample(3, "free", 0, 0)], 1
+    )
+    assert [label for _, label in scatter.cost_ticks] == ["$0", "$0.1", "$1", "$10"]
+    places = {sample.name: (x, y) for sample, x, y in scatter.points}
+    assert places == {"dear": ("100.0%", "0.0%"), "cheap": ("33.3%", "50.0%"), "free": ("0.0%", "100.0%")}
 
 
 def test_two_configurations_are_diffed(bench, client):
