@@ -39,7 +39,10 @@ def queue_grading(graded_under: Iterable[tuple[episodes.Episode, str]]) -> None:
             for episode, revision in graded_under
             for method in lacking_methods(episode, revision, graders)
         ]
-        Job.objects.bulk_create(jobs, ignore_conflicts=True)
+        # One that is already running may have read the episode too early. The new time keeps it queued.
+        Job.objects.bulk_create(
+            jobs, update_conflicts=True, update_fields=["queued_at"], unique_fields=["subject", "kind"]
+        )
 
 
 def queue_backlog() -> None:
@@ -76,7 +79,8 @@ def _attempt(job: Job) -> None:
         message = str(error) if expected else f"It failed ({type(error).__name__}). The log has the details."
         Job.objects.filter(pk=job.pk).update(error=message, due_at=timezone.now() + pause)
     else:
-        Job.objects.filter(pk=job.pk).delete()
+        Job.objects.filter(pk=job.pk, queued_at=job.queued_at).delete()
+        Job.objects.filter(pk=job.pk).update(attempts=0, due_at=timezone.now())
 
 
 def _perform(job: Job) -> None:

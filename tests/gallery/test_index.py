@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from gallery.jobs import run_ready_jobs
+from gallery.jobs import queue_grading, run_ready_jobs
 from gallery.models import Episode, Job, Source
 from gallery.models.jobs import JobKind
 from grading.dataset import layout
@@ -96,6 +96,24 @@ def test_a_new_episode_is_queued_and_graded(own_bench, serve, tmp_path):
     serve(own_bench.dataset)
     assert [grade.score for grade in Episode.objects.get(pk=episode.episode_id).grades] == [1, None, 1]
     assert not Job.objects.exists()
+
+
+def test_a_job_that_is_queued_again_while_it_runs_is_not_lost(own_bench, serve, monkeypatch):
+    episode = add_attempt(own_bench.dataset, own_bench.task, "new", None)
+    serve(own_bench.dataset)
+    Job.objects.all().delete()
+    Job.objects.create(kind=JobKind.OBJECTIVE, subject=episode.episode_id)
+    revisions = []
+
+    def grade_as_the_task_is_revised(_dataset, assignment):
+        revisions.append(assignment.task.task_revision)
+        if len(revisions) == 1:
+            queue_grading([(episode, "a later revision")])
+            Job.objects.exclude(kind=JobKind.OBJECTIVE).delete()
+
+    monkeypatch.setattr("gallery.jobs.carry_out", grade_as_the_task_is_revised)
+    run_ready_jobs()
+    assert (len(revisions), Job.objects.count()) == (2, 0)
 
 
 def test_a_read_only_dataset_is_served_and_queues_no_grading(ungraded_bench, serve, client, monkeypatch):
