@@ -25,6 +25,7 @@ class Animation:
         start, end, rate = stage.GetStartTimeCode(), stage.GetEndTimeCode(), stage.GetTimeCodesPerSecond()
         if not (stage.HasAuthoredTimeCodeRange() and rate > 0 and 0 < (end - start) / rate < 1e9):
             return
+        _report_blinking(reading)
         moving = {node.path: UsdGeom.Xformable(node.prim) for node in reading.nodes.values() if _moves(node)}
         if moving:
             time_codes = _time_codes(list(moving.values()), start, end)
@@ -73,6 +74,15 @@ class Animation:
             message = "There is too much animation to keep, so some prims stand still."
             self._reading.report(ProblemKind.APPROXIMATED, "/", message)
         return self._matrices <= _MOST_MATRICES
+
+
+def _report_blinking(reading: Reading) -> None:
+    for node in reading.nodes.values():
+        visibility = node.prim.GetAttribute("visibility")
+        if visibility and visibility.ValueMightBeTimeVarying():
+            message = "Visibility changes over time, here and perhaps elsewhere. The first frame's is kept."
+            reading.report(ProblemKind.APPROXIMATED, node.path, message)
+            return
 
 
 def _moves(node: Node) -> bool:

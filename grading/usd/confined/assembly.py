@@ -18,6 +18,7 @@ from grading.usd.confined.joints import read_joint_prims
 from grading.usd.confined.parsing import commentary
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.roots import find_root
+from grading.usd.confined.spellings import report_misspelt_prims
 from grading.usd.confined.stage import open_stage
 from grading.usd.confined.visuals import read_visuals
 
@@ -40,6 +41,7 @@ def read_scene(folder: Path, layers: Sequence[str], thumbnails: bool = True) -> 
 
 
 def _assemble(reading: Reading) -> Scene:
+    report_misspelt_prims(reading)
     read_visuals(reading)
     collision_prims = read_collision_prims(reading)
     bodies = read_bodies(reading, collision_prims)

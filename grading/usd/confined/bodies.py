@@ -35,7 +35,7 @@ def report_massless(reading: Reading, bodies: Sequence[Body], joints: Sequence[J
     welded = {path for weld in welds for path in (weld.body0, weld.body1)}
     for body in bodies:
         if body.dynamic and body.mass_kg == 0 and body.path not in welded:
-            message = "The body can move, but has no mass and no enabled collider to compute one from."
+            message = "The body can move, but has no mass, and no enabled collider that has a volume."
             reading.report(ProblemKind.BODY, body.path, message, "physics:mass")
 
 

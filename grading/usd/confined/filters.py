@@ -71,7 +71,8 @@ def _by_groups(reading: Reading, colliders: Sequence[Collider]) -> Iterator[Side
     for node in nodes:
         name = str(node.prim.GetAttribute("physics:mergeGroup").Get() or node.path)
         group = group_at[node.path] = merged[name]
-        _extend_group(group, Properties(reading, node, ProblemKind.COLLIDER), colliders)
+        with reading.tolerating(ProblemKind.COLLIDER, node.prim):
+            _extend_group(group, Properties(reading, node, ProblemKind.COLLIDER), colliders)
     for group in merged.values():
         named = set().union(*(group_at[path].members for path in group.filtered if path in group_at))
         others = {collider.path for collider in colliders} - named if group.inverted else named

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from pxr import Usd
+from pxr import Usd, UsdGeom
 
 from grading.scene.model import ProblemKind
 from grading.usd.confined.looks.materials import Look, LookLibrary
-from grading.usd.confined.looks.sources import Numbers
+from grading.usd.confined.looks.sources import FIRST_UV_SET, Numbers
 from grading.usd.confined.meshes import mesh_library
 from grading.usd.confined.reading import Reading
 from grading.usd.confined.surfaces.analytic import ANALYTIC_TYPES
@@ -70,6 +70,8 @@ class Gprims:
         if type_name not in ANALYTIC_TYPES:
             self.approximate(prim, f"{type_name} prims are not drawn.")
             return []
+        if look.uv_primvar:
+            self.approximate(prim, "The shape has no UVs, so each of its textures is drawn as one colour.")
         mesh = self._meshes.shape(prim)
         return (
             [] if mesh is None else [Part(mesh, self._dress(prim, look, None)[0], _double_sided(prim), prim)]
@@ -149,12 +151,26 @@ class Gprims:
         return self._looks.material(look, *constants.items()), varying
 
     def _uvs(self, prim: Usd.Prim, name: str, polygons: Polygons) -> Primvar | None:
+        if name == FIRST_UV_SET:
+            name = _first_uv_set(prim)
         uvs = self._meshes.primvar(prim, name, (2, 3), polygons)
         attribute = prim.GetAttribute(f"primvars:{name}")
         if uvs is None and not (attribute and attribute.HasAuthoredValue()):
             message = f"The material's textures read the primvar {name}, which the mesh does not have."
             self._reading.report(ProblemKind.MATERIAL, prim.GetPath().pathString, message, f"primvars:{name}")
         return uvs
+
+
+def _first_uv_set(prim: Usd.Prim) -> str:
+    """Exporters call it `st`, `st0`, `st_0`, `uv` or `UVMap`."""
+    if prim.HasAttribute("primvars:st"):
+        return "st"
+    names = [
+        str(primvar.GetPrimvarName())
+        for primvar in UsdGeom.PrimvarsAPI(prim).FindPrimvarsWithInheritance()
+        if primvar.GetTypeName().role == "TextureCoordinate" or primvar.GetTypeName() == "float2[]"
+    ]
+    return min(names, default="st")
 
 
 def _double_sided(prim: Usd.Prim) -> bool:

@@ -58,7 +58,10 @@ class Instancers:
             raise GeometryError(
                 "protoIndices", f"An instance names a prototype outside the {len(prototypes)} listed."
             )
-        shown = np.flatnonzero(instancer.ComputeMaskAtTime(time) or np.ones(len(choices)))
+        mask = instancer.ComputeMaskAtTime(time) or np.ones(len(choices))
+        if len(mask) != len(choices):
+            raise GeometryError("ids", f"There are {len(mask):,} ids for {len(choices):,} instances.")
+        shown = np.flatnonzero(mask)
         matrices = self._matrices(instancer, choices)
         self._count(int(np.array([max(len(parts) - 1, 0) for parts in prototypes])[choices[shown]].sum()))
         if any(

@@ -13,7 +13,7 @@ from pxr import Gf, Sdf, Usd, UsdPhysics
 
 from grading.scene.model import ProblemKind
 from grading.usd.confined.reading import Reading
-from grading.usd.confined.traversal import Node
+from grading.usd.confined.traversal import Node, is_joint
 
 # Omniverse writes the largest float for "no limit", and UsdPhysics takes anything past this as such.
 _UNLIMITED = 0.5e38
@@ -34,6 +34,13 @@ def _meant(name: str) -> str | None:
     """The schema's attribute that a name misses only by its case or by underscores."""
     meant = _schema_names().get(name.casefold().replace("_", ""))
     return None if meant == name else meant
+
+
+@cache
+def _without_namespace() -> dict[str, str]:
+    """What a joint's property means without `physics:`. On other prims, `axis` or `mass` may be meant."""
+    names = (*_schema_names().values(), "physics:body0", "physics:body1")
+    return {name.removeprefix("physics:"): name for name in names if name.startswith("physics:")}
 
 
 class Properties:
@@ -134,6 +141,9 @@ class Properties:
     def _report_misspellings(self) -> None:
         for name in sorted(filter(_meant, self.authored)):
             self.report(name, f"It is ignored: the attribute is spelt {_meant(name)}.")
+        for name in sorted(_without_namespace().keys() & self.authored):
+            if is_joint(self.node) and (meant := _without_namespace()[name]) not in self.authored:
+                self.report(name, f"It is ignored: the attribute is spelt {meant}.")
 
     def _value(self, name: str, kind: Any, type_name: str, exact: Sdf.ValueTypeName | None = None) -> Any:
         """`exact` tells apart the types that Python merges: float and double, token and string."""

@@ -176,6 +176,6 @@ class Reading:
 
 
 def _first_frame(stage: Usd.Stage) -> Usd.TimeCode:
-    if stage.HasAuthoredMetadata("startTimeCode") and math.isfinite(stage.GetStartTimeCode()):
-        return Usd.TimeCode(stage.GetStartTimeCode())
-    return Usd.TimeCode.EarliestTime()
+    """Time 0 where the stage names none. At `EarliestTime`, velocities and splines reach infinity."""
+    start = stage.GetStartTimeCode()
+    return Usd.TimeCode(start if math.isfinite(start) else 0)

@@ -133,9 +133,7 @@ class LookLibrary:
             dict.fromkeys(source.uvs.primvar for source in textured.values() if source.uvs.primvar)
         )
         if len(uv_primvars) > 1:
-            self._approximated(
-                path, f"The material reads several UV sets. All its textures use {uv_primvars[0]}."
-            )
+            self._approximated(path, "The material reads several UV sets. All its textures use the first.")
         textures: dict[str, Any] = self._slots(textured, _multiplied_bands(material, primvars))
         return Look(replace(material, **textures), primvars, next(iter(uv_primvars), None))
 

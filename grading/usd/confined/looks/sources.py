@@ -13,7 +13,11 @@ from grading.usd.confined.reading import Reading
 
 Numbers: TypeAlias = tuple[float, ...]
 
+FIRST_UV_SET = "<first>"
+"""Stands for a primvar's name, where MDL and MaterialX ask for UVs by number."""
+
 _LONGEST_CHAIN = 16
+_MATERIALX_WRAPS = {"constant": "black", "clamp": "clamp", "mirror": "mirror"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +100,9 @@ class Shader:
     def file(self, name: str) -> Usd.Attribute | None:
         producer = self.producer(name)
         asset = producer.Get(self.reading.time) if producer else None
+        if asset and isinstance(asset, str):
+            message = f"{name} is written as text, so it is ignored. It must be an `asset`, between @ signs."
+            self.report(ProblemKind.MATERIAL, name, message)
         return producer if isinstance(asset, Sdf.AssetPath) and asset.path else None
 
     def source(self, name: str, width: int) -> Source | None:
@@ -107,9 +114,11 @@ class Shader:
         upstream = Shader(self.reading, producer.GetPrim())
         if upstream.kind.startswith("UsdUVTexture"):
             return upstream._texture(producer.GetBaseName(), width)
+        if upstream.kind.startswith(("image_", "tiledimage_")):
+            return upstream._materialx_image(width)
         if upstream.kind.startswith("UsdPrimvarReader"):
             fallback = upstream._numbers("fallback", upstream.value("fallback"), width)
-            return PrimvarSource(str(upstream.value("varname") or ""), fallback)
+            return PrimvarSource(upstream._primvar_name("varname"), fallback)
         self.report(
             ProblemKind.APPROXIMATED, name, f"{name} comes from a {upstream.kind} node, which is not run."
         )
@@ -132,6 +141,31 @@ class Shader:
             self.numbers("bias", (0.0, 0.0, 0.0, 0.0)),
         )
 
+    def _materialx_image(self, width: int) -> Source:
+        file = self.file("file")
+        if file is None:
+            return self.numbers("default", (0.0,) * width)
+        uvs = self._uvs("texcoord", _LONGEST_CHAIN) if self.producer("texcoord") else UvSource(FIRST_UV_SET)
+        offset_u, offset_v = self.numbers("uvoffset", (0.0, 0.0))
+        wrap_u, wrap_v = (
+            _MATERIALX_WRAPS.get(str(self.value(f"{axis}addressmode")), "repeat") for axis in "uv"
+        )
+        is_colour = "color" in self.kind and not file.GetColorSpace().startswith(("lin_", "raw", "none"))
+        return TextureSource(
+            file,
+            "R" * width if self.kind.endswith("_float") else "RGB"[:width],
+            uvs.followed_by(self.numbers("uvtiling", (1.0, 1.0)), 0.0, (-offset_u, -offset_v)),
+            (wrap_u, wrap_v),
+            "auto" if is_colour else "raw",
+        )
+
+    def _primvar_name(self, name: str) -> str:
+        primvar = str(self.value(name) or "")
+        if primvar and not primvar.endswith(":indices"):
+            return primvar
+        self.report(ProblemKind.MATERIAL, name, f"{name} names no primvar.")
+        return ""
+
     def _wrap(self, name: str) -> str:
         wrap = str(self.value(name))
         return wrap if wrap in ("mirror", "clamp", "black") else "repeat"
@@ -142,7 +176,11 @@ class Shader:
             return UvSource(None).followed_by((1.0, 1.0), 0.0, self.numbers(name, (0.0, 0.0)))
         upstream = Shader(self.reading, producer.GetPrim())
         if upstream.kind.startswith("UsdPrimvarReader"):
-            return UvSource(str(upstream.value("varname") or ""))
+            return UvSource(upstream._primvar_name("varname"))
+        if upstream.kind.startswith("geompropvalue_"):
+            return UvSource(upstream._primvar_name("geomprop"))
+        if upstream.kind.startswith("texcoord_") and not upstream.number("index", 0):
+            return UvSource(FIRST_UV_SET)
         if upstream.kind == "UsdTransform2d" and steps_left:
             return upstream._uvs("in", steps_left - 1).followed_by(
                 upstream.numbers("scale", (1.0, 1.0)),
@@ -150,9 +188,11 @@ class Shader:
                 upstream.numbers("translation", (0.0, 0.0)),
             )
         self.report(
-            ProblemKind.APPROXIMATED, name, f"The UVs come from a {upstream.kind} node. `st` stands in."
+            ProblemKind.APPROXIMATED,
+            name,
+            f"The UVs come from a {upstream.kind} node. The first UV set stands in.",
         )
-        return UvSource("st")
+        return UvSource(FIRST_UV_SET)
 
     def _numbers(self, name: str, value: Any, width: int) -> Numbers | None:
         if value is None:

@@ -7,7 +7,7 @@ from pxr import Sdf
 
 from grading.scene.model import ProblemKind
 from grading.usd.confined.boundary import as_authored
-from grading.usd.confined.looks.sources import Numbers, Shader, Source, TextureSource, UvSource
+from grading.usd.confined.looks.sources import FIRST_UV_SET, Numbers, Shader, Source, TextureSource, UvSource
 
 Inputs = dict[str, Source | None]
 """By the name of the Material's field, and `normal`, `occlusion` and `displacement`."""
@@ -121,7 +121,7 @@ def _omni_texture(shader: Shader, name: str, bands: str, colour_space: str) -> T
     file = shader.file(name)
     if file is None:
         return None
-    uvs = UvSource("st").followed_by(
+    uvs = UvSource(FIRST_UV_SET).followed_by(
         shader.numbers("texture_scale", (1.0, 1.0)),
         shader.number("texture_rotate", 0.0),
         shader.numbers("texture_translate", (0.0, 0.0)),

@@ -52,4 +52,4 @@ def _read(attribute: Usd.Attribute, time: Usd.TimeCode) -> np.ndarray | None:
 def _wrong_type(attribute: Usd.Attribute, expected: str) -> GeometryError:
     name = attribute.GetName()
     authored = type(attribute.Get(Usd.TimeCode.EarliestTime())).__name__
-    return GeometryError(name, f"{name} holds a {authored}, where a list of {expected} belongs.")
+    return GeometryError(name, f"{name} should be a list of {expected}, but its type is {authored}.")

@@ -85,3 +85,10 @@ def test_a_skin_that_names_a_missing_joint_is_drawn_as_modelled(tmp_path):
     scene = read_stage(tmp_path, skinned([0, 0, 0, 7]))
     assert world_triangles(scene)[0].tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0]]
     assert faults(scene) == [("geometry", "/Rig/Skin", "primvars:skel:jointIndices")]
+
+
+def test_changing_visibility_is_listed(tmp_path):
+    lamp = 'def Cube "Lamp" {\ntoken visibility.timeSamples = {10: "inherited", 12: "invisible"}\n}'
+    scene = read_stage(tmp_path, lamp, ONE_SECOND)
+    assert len(scene.visuals) == 1
+    assert approximations(scene)[0].startswith("Visibility changes")

@@ -141,3 +141,9 @@ def test_collision_groups_become_pairs(tmp_path, setting, pairs):
     ]
     bodies = body("A", cube()), body("B", cube(), cube(name="Other")), body("C", cube())
     assert list(scene_of(tmp_path, *bodies, *groups).filtered_pairs) == pairs
+
+
+def test_a_malformed_collision_group_does_not_lose_the_package(tmp_path):
+    group = prim("PhysicsCollisionGroup", "Group", 'string collection:colliders:includes = "/Box"')
+    scene = scene_of(tmp_path, body("Box", cube()), group)
+    assert (len(scene.bodies), faults(scene)) == (1, {("/Group", None)})

@@ -56,6 +56,7 @@ def test_a_prototype_may_lie_under_an_over_and_its_hidden_parts_stay_hidden(tmp_
             ),
             None,
         ),
+        (instancer("Bad", [(0, 0, 0)], "/Sound", "int64[] ids = [1, 2]\nint64[] invisibleIds = [1]"), "ids"),
         (instancer("Bad", [(float("nan"), 0, 0)], "/Sound"), "positions"),
     ],
 )
@@ -70,3 +71,11 @@ def test_instancers_that_multiply_past_the_prim_limit_are_refused(tmp_path, monk
     levels = [instancer(f"Level{level}", [(0, 0, 0)] * 10, f"/Level{level + 1}") for level in range(12)]
     with pytest.raises(PackageError, match="SIMREPAIR_MAX_PRIMS"):
         read_stage(tmp_path, "".join(levels) + 'def Cube "Level12" {}')
+
+
+def test_velocities_need_no_time_range(tmp_path):
+    moving = """point3f[] positions.timeSamples = {0: [(3, 0, 0)]}
+        vector3f[] velocities.timeSamples = {0: [(1, 0, 0)]}
+        def Cube "Drop" {}"""
+    scene = read_stage(tmp_path, instancer("Rain", [(3, 0, 0)], "/Rain/Drop", moving))
+    assert places(scene) == {"/Rain[0]/Drop": (3, 0, 0)}

@@ -32,6 +32,7 @@ TRAPS = {
         lambda j: upper(j) == math.inf,
     ),
     "miscased_limit": ("float physics:upperlimit = 9", "physics:upperlimit", lambda j: upper(j) == math.inf),
+    "bare_limit": ("float upperLimit = 9", "upperLimit", lambda j: upper(j) == math.inf),
     "inverted_limits": (
         "float physics:lowerLimit = 90\nfloat physics:upperLimit = 0",
         "physics:lowerLimit",

@@ -254,3 +254,30 @@ def test_an_unknown_shader_is_listed_and_is_not_the_assets_fault(folder):
     scene = read_stage(folder, mdl("Velvet", "") + SURFACE)
     assert (faults(scene), scene.visuals[0].material) == ([], None)
     assert approximations(scene) == ["The Velvet shader is not run: the display colour stands in."]
+
+
+def test_omnipbr_reads_the_first_uv_set_whatever_its_name(folder):
+    look = mdl("OmniPBR", "asset inputs:diffuse_texture = @./paint.png@")
+    scene = read_stage(folder, look + SURFACE.replace("primvars:st", "primvars:UVMap"))
+    assert scene.meshes[0].uvs.tolist() == [[0, 0], [1, 0], [1, 1], [0, 1]]
+    assert scene.problems == ()
+
+
+def test_a_materialx_image_is_a_texture(folder):
+    text = material(PAINTED, Paint=f"{FILE}float2 inputs:uvtiling = (2, 3)")
+    scene, look = look_of(folder, text.replace("UsdUVTexture", "ND_tiledimage_color3"))
+    assert look.base_colour_texture.scale == (2, 3)
+    assert pixels(scene, look.base_colour_texture)[0, 0, :3].tolist() == [200, 100, 50]
+    assert scene.meshes[0].uvs is not None
+    assert scene.problems == ()
+
+
+def test_a_file_written_as_text_is_named(folder):
+    scene, _ = look_of(folder, material(PAINTED, Paint='string inputs:file = "paint.png"'))
+    assert faults(scene) == [("material", "/Look/Paint", "inputs:file")]
+
+
+@pytest.mark.parametrize("name", ["", "st:indices", "UV Map"])
+def test_a_reader_of_no_primvar_is_named_and_the_mesh_is_drawn(folder, name):
+    scene, _ = look_of(folder, material(PAINTED, Paint=FILE).replace('varname = "st"', f'varname = "{name}"'))
+    assert [kind for kind, *_ in faults(scene)] == ["material"]
