@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from gallery.models import Episode
 from gallery.packages import StoredPackage, candidate_of, input_of
 from gallery.served import served_dataset
-from gallery.views.downloads import send
+from gallery.views.downloads import refusal, send
 from gallery.views.lookups import candidate_links, find_episode, input_links
 from grading.actors.arrays import FoldedArrays
 from grading.actors.changes import Change, FileChange, changed_files, file_diff, shortened
@@ -66,8 +66,7 @@ def candidate_text(request: HttpRequest, episode_id: str, file: str) -> HttpResp
     try:
         text = file_text(candidate.checked(), file, served_dataset().cache)
     except (PackageError, HostError) as error:
-        status = 422 if isinstance(error, PackageError) else 503
-        return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
+        return refusal(error)
     if text is None:
         raise Http404
     return send(

@@ -12,6 +12,7 @@ from gallery.models import Revision
 from gallery.packages import StoredPackage, candidate_of, input_of, reference_of
 from gallery.served import served_dataset
 from gallery.views.compare_table import Column, defect_rows, defects_of, grade_rows, regression_rows
+from gallery.views.downloads import refusal
 from gallery.views.lookups import candidate_links, find_episode, find_revision, input_links, reference_links
 from gallery.views.packages import PackageLinks
 from gallery.views.reports import file_url, leading_report
@@ -122,8 +123,7 @@ def _parts(
     try:
         parts = cache.fetch("part-maps", key, PartMap, compute)
     except (PackageError, HostError) as error:
-        status = 422 if isinstance(error, PackageError) else 503
-        return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
+        return refusal(error)
     return JsonResponse(asdict(parts) | ({"fates": {}} if findings is None else {}))
 
 

@@ -10,6 +10,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 
 from gallery.served import served_dataset
 from grading.records.base import Artifact
+from grading.records.errors import HostError, PackageError
 
 # Only these are shown in place. All else, HTML and SVG above all, is an opaque download.
 _INLINE_TYPES = {
@@ -57,6 +58,12 @@ def send(request: HttpRequest, stream: IO[bytes], name: str, *, etag: str) -> Ht
     response["Cache-Control"] = "private, no-cache"
     response["Content-Security-Policy"] = "default-src 'none'; sandbox"
     return response
+
+
+def refusal(error: PackageError | HostError) -> HttpResponse:
+    """Why something could not be computed from a package, as text that a script can show."""
+    status = 422 if isinstance(error, PackageError) else 503
+    return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
 
 
 def _requested_span(request: HttpRequest, size: int, etag: str) -> range | None:
