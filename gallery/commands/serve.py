@@ -7,6 +7,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import ip_address
 from pathlib import Path
 
 from gallery.commands.startup import collect_static, index_with_progress, start_django
@@ -39,7 +40,8 @@ def run(arguments: Namespace) -> None:
 def listen(host: str, port: int) -> socket.socket:
     """Bound before anything slow, so that a port in use is reported at once."""
     try:
-        return socket.create_server((host, port), backlog=2048)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError) as error:
         raise BadInputError(
             f"Cannot listen on {host}:{port}: {error}. Choose another with --port."
@@ -89,11 +91,21 @@ def serving(dataset: Path, listener: socket.socket, *, worker: bool = True) -> I
         stack.callback(site.stop)
         if worker:
             site.start_worker()
-        host, port = listener.getsockname()
-        print(f"http://{host}:{port}/", flush=True)
+        announce(listener)
         tell("Serving. Press Ctrl-C to stop.")
         with suppress(KeyboardInterrupt):
             yield site
+
+
+def announce(listener: socket.socket) -> None:
+    """The site answers only to this machine's own names and to SIMREPAIR_URL, whatever it listens on."""
+    host, port = listener.getsockname()[:2]
+    address = ip_address(host)
+    if address.is_unspecified:
+        host = "127.0.0.1" if address.version == 4 else "::1"
+    print(f"http://{host if address.version == 4 else f'[{host}]'}:{port}/", flush=True)
+    if not address.is_loopback and not os.environ.get("SIMREPAIR_URL"):
+        tell("Other machines are refused until SIMREPAIR_URL holds the address that they will use.")
 
 
 def _spawn(module: str, *arguments: str, inherit: tuple[int, ...] = ()) -> subprocess.Popen[bytes]:
