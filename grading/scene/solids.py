@@ -33,6 +33,12 @@ class Solid(NamedTuple):
         inertia: Floats = self.amount * (self.spread.trace() * _IDENTITY - self.spread)
         return inertia
 
+    def about(self, centre: Vector | None) -> "Solid":
+        """The same points, taken about another centre: the parallel axis theorem."""
+        if centre is None:
+            return self
+        return Solid(self.amount, centre, self.spread + np.outer(centre - self.centre, centre - self.centre))
+
     def with_inertia(self, inertia: Floats) -> "Solid":
         return self._replace(spread=(inertia.trace() / 2 * _IDENTITY - inertia) / self.amount)
 

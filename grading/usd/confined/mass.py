@@ -64,7 +64,7 @@ def mass_properties(
         for part, authored in zip(parts, stated, strict=True)
         if part.colliders and part.colliders[0].enabled
     ]
-    whole = union(weighed) if weighed else _bare(body)
+    whole = union(weighed).about(own.centre_world_m) if weighed else _bare(body)
     if 0 < own.mass_kg < math.inf:
         whole = whole._replace(amount=own.mass_kg)
     return (
@@ -85,11 +85,7 @@ def _weighed(
     material_density_kg_m3 = part.surface.density * reading.units.kilograms / reading.units.metres**3
     densities = (authored.density_kg_m3, body_density_kg_m3, material_density_kg_m3, WATER_KG_M3)
     density = next(density for density in densities if density > 0)
-    solid = Solid(
-        authored.mass_kg or density * volume.amount,
-        volume.centre if authored.centre_world_m is None else authored.centre_world_m,
-        volume.spread,
-    )
+    solid = volume._replace(amount=authored.mass_kg or density * volume.amount).about(authored.centre_world_m)
     if authored.inertia_world_kg_m2 is not None and solid.amount:
         return solid.with_inertia(authored.inertia_world_kg_m2)
     return solid

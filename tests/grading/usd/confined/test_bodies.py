@@ -45,6 +45,12 @@ def test_centre_and_inertia_come_from_the_colliders_and_scale_with_the_mass(tmp_
     assert found.inertia_world_kg_m2 == pytest.approx(np.diag([2, 14, 14]))
 
 
+def test_a_computed_inertia_is_about_the_authored_centre(tmp_path):
+    centre = "float physics:mass = 6\npoint3f physics:centerOfMass = (2, 0, 0)"
+    for found in scene_of(tmp_path, body("Own", centre, cube()), body("Colliders", cube(centre))).bodies:
+        assert found.inertia_world_kg_m2 == pytest.approx(np.diag([1, 25, 25]))
+
+
 def test_authored_values_are_converted_and_placed(tmp_path):
     authored = """float physics:mass = 500
         point3f physics:centerOfMass = (10, 0, 0)
