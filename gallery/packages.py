@@ -15,9 +15,8 @@ from grading.records.digests import canonical_hash
 from grading.records.errors import PackageError
 from grading.records.limits import current_limits
 from grading.records.package import Package
+from grading.render.picture import picture_side
 from grading.render.survey import survey
-from grading.render.viewpoints import front
-from grading.scene.model import Scene
 from grading.usd.scenes import read_scene, reader_digest
 
 
@@ -53,15 +52,11 @@ class StoredPackage(Record):
         except PackageError as error:
             write_file(self.model_path(".refused"), str(error).encode())
         else:
-            write_file(self.model_path(".front"), str(_front_azimuth_deg(scene)).encode())
+            write_file(
+                self.model_path(".front"), str(picture_side(scene, survey(scene)).azimuth_deg).encode()
+            )
             write_file(self.model_path(".glb.gz"), gzip.compress(glb, compresslevel=4, mtime=0))
             write_file(self.model_path(".glb"), glb)
-
-
-def _front_azimuth_deg(scene: Scene) -> float:
-    """Where the poster's camera stands, so that the viewer opens on the same side."""
-    moving = [joint.body1 for joint in scene.joints if joint.freedoms and joint.body1]
-    return front(survey(scene), moving).azimuth_deg
 
 
 def input_of(revision: Revision) -> StoredPackage:
