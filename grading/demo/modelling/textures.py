@@ -23,12 +23,11 @@ def tinted(pattern: Pattern, dark: str, light: str) -> Image.Image:
 
 def grain() -> Pattern:
     rings = (9 * _DOWN + 0.5 * _noise(1, 1.2, 3)) % 1
-    pattern: Pattern = 0.66 - 0.3 * rings**3 + 0.1 * _noise(2, 3, 70) + 0.09 * _noise(3, 1, 6)
-    return pattern
+    return 0.66 - 0.3 * rings**3 + 0.1 * _noise(2, 3, 70) + 0.09 * _noise(3, 1, 6)
 
 
 def weave() -> Pattern:
-    threads = np.sin(64 * np.pi * _ACROSS) * np.sin(64 * np.pi * _DOWN)
+    threads: Pattern = np.sin(64 * np.pi * _ACROSS) * np.sin(64 * np.pi * _DOWN)
     return 0.5 + 0.2 * threads + 0.1 * _noise(4, 6, 80) + 0.1 * _noise(5, 80, 6)
 
 
@@ -37,12 +36,12 @@ def brushing() -> Pattern:
 
 
 def speckle() -> Pattern:
-    pattern: Pattern = 0.5 + 0.16 * _noise(7, 45, 45) + 0.07 * _noise(8, 4, 4)
-    return pattern
+    return 0.5 + 0.16 * _noise(7, 45, 45) + 0.07 * _noise(8, 4, 4)
 
 
 def stripes() -> Pattern:
-    return 0.5 + 12 * np.sin(4 * np.pi * (_ACROSS + _DOWN))
+    wave: Pattern = np.sin(4 * np.pi * (_ACROSS + _DOWN))
+    return 0.5 + 12 * wave
 
 
 def dial() -> Image.Image:
