@@ -37,7 +37,7 @@ class Part:
     size_m: float = 1.0
     """What lengths are judged against: the diagonal of its box, or of a typical piece of static geometry."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return "static geometry" if self.path == STATIC else plain_name(self.path)
 

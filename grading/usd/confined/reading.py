@@ -44,7 +44,7 @@ class Reading:
         self.images: list[Image] = []
         self.materials: list[Material] = []
         self.visuals: list[Visual] = []
-        self.time = _first_frame(self.stage)
+        self.time = first_frame(self.stage)
         self.nodes: dict[str, Node] = traverse(self.stage, self.time, self.limits)
         """By path, parents first: every active, defined prim, instance proxies included."""
         self.units = self._units()
@@ -175,7 +175,7 @@ class Reading:
         return fallback
 
 
-def _first_frame(stage: Usd.Stage) -> Usd.TimeCode:
+def first_frame(stage: Usd.Stage) -> Usd.TimeCode:
     """Time 0 where the stage names none. At `EarliestTime`, velocities and splines reach infinity."""
     start = stage.GetStartTimeCode()
     return Usd.TimeCode(start if math.isfinite(start) else 0)

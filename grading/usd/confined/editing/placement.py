@@ -5,7 +5,8 @@ from pxr import Gf, Sdf, Usd, UsdGeom
 
 from grading.scene.arrays import Floats, Matrix, transform_points
 from grading.usd import steps
-from grading.usd.confined.editing.workpiece import FIRST_FRAME, Workpiece, matching
+from grading.usd.confined.editing.workpiece import Workpiece, matching
+from grading.usd.confined.reading import first_frame
 
 TRANSFORM = r"xformOp:.*|xformOpOrder"
 _DECIMALS = 12  # Drops the noise of a matrix product, which would show which prim was moved.
@@ -14,11 +15,11 @@ _DECIMALS = 12  # Drops the noise of a matrix product, which would show which pr
 def local_matrix(prim: Usd.Prim) -> Matrix:
     if not prim.IsA(UsdGeom.Xformable):
         return np.eye(4)
-    return np.array(UsdGeom.Xformable(prim).GetLocalTransformation(FIRST_FRAME)).T
+    return np.array(UsdGeom.Xformable(prim).GetLocalTransformation(first_frame(prim.GetStage()))).T
 
 
 def stage_matrix(prim: Usd.Prim) -> Matrix:
-    return np.array(UsdGeom.XformCache(FIRST_FRAME).GetLocalToWorldTransform(prim)).T
+    return np.array(UsdGeom.XformCache(first_frame(prim.GetStage())).GetLocalToWorldTransform(prim)).T
 
 
 def is_animated(prim: Usd.Prim) -> bool:

@@ -9,7 +9,7 @@ from pxr import Sdf, Tf, Usd, UsdGeom, Vt
 from grading.records.package import Package
 from grading.scene.arrays import Floats
 from grading.usd.confined.editing.tracks import ECHOES, REMARKS
-from grading.usd.confined.editing.workpiece import FIRST_FRAME, matching, prim_specs
+from grading.usd.confined.editing.workpiece import EARLIEST, matching, prim_specs
 from grading.usd.confined.stage import OpenStage, open_stage
 from grading.usd.formats import is_layer
 from grading.usd.steps import LIMIT_TWINS, Comparison
@@ -68,10 +68,10 @@ def _traces_on(prim: Usd.Prim, right: Usd.Prim) -> Iterator[str]:
     changed = []
     for attribute in prim.GetAuthoredAttributes():
         intact = right.GetAttribute(attribute.GetName())
-        value = _plain(intact.Get(FIRST_FRAME)) if intact else None
-        if value is not None and value != _plain(attribute.Get(FIRST_FRAME)):
+        value = _plain(intact.Get(EARLIEST)) if intact else None
+        if value is not None and value != _plain(attribute.Get(EARLIEST)):
             changed.append(attribute.GetName())
-            if any(_plain(spec.default) == value for spec in attribute.GetPropertyStack(FIRST_FRAME)[1:]):
+            if any(_plain(spec.default) == value for spec in attribute.GetPropertyStack(EARLIEST)[1:]):
                 yield f"a weaker opinion of {attribute.GetPath()}"
     if not changed:
         return
@@ -119,7 +119,7 @@ def _lost_arrays(intact: OpenStage, layers: list[Sdf.Layer], pattern: str, guess
     forms: list[Floats] = []
     for prim in intact.stage.Traverse(Usd.TraverseInstanceProxies()):
         for attribute in matching(prim, pattern) if prim.IsA(UsdGeom.Mesh) else ():
-            points = _as_points(attribute.Get(FIRST_FRAME))
+            points = _as_points(attribute.Get(EARLIEST))
             if len(points) and points.tobytes() not in exact:
                 forms = forms or list(map(_form, survivors))
                 form = _form(points)

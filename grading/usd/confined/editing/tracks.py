@@ -5,7 +5,8 @@ import re
 from pxr import Usd, UsdGeom
 
 from grading.usd.confined.editing.placement import is_animated, local_matrix, set_local_matrix
-from grading.usd.confined.editing.workpiece import FIRST_FRAME, Workpiece, prim_specs
+from grading.usd.confined.editing.workpiece import Workpiece, prim_specs
+from grading.usd.confined.reading import first_frame
 
 REMARKS = ("documentation", "comment", "customData")
 ECHOES = r"extentsHint|urdf:.*|physxCookedData:.*"
@@ -38,7 +39,10 @@ def _forget(prim: Usd.Prim) -> None:
             prim.RemoveProperty(name)
         elif name == "extent" and not attribute.GetNumTimeSamples() and prim.IsA(UsdGeom.Gprim):
             attribute.Set(
-                UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(prim), FIRST_FRAME) or []
+                UsdGeom.Boundable.ComputeExtentFromPlugins(
+                    UsdGeom.Boundable(prim), first_frame(prim.GetStage())
+                )
+                or []
             )
 
 

@@ -13,7 +13,7 @@ from grading.scene.arrays import Matrix
 from grading.scene.model import WORLD_FROM_STAGE
 from grading.usd.confined.stage import open_stage
 
-FIRST_FRAME = Usd.TimeCode.EarliestTime()
+EARLIEST = Usd.TimeCode.EarliestTime()
 
 
 class Workpiece:
@@ -142,7 +142,7 @@ def _keep_wrong_types(stage: Usd.Stage, layer: Sdf.Layer) -> None:
     for prim in stage.Traverse():
         for name in (name for name in prim.GetAuthoredPropertyNames() if "physics:" in name):
             attribute = prim.GetAttribute(name)
-            for spec in attribute.GetPropertyStack(FIRST_FRAME)[:1] if attribute else ():
+            for spec in attribute.GetPropertyStack(EARLIEST)[:1] if attribute else ():
                 if spec.typeName != attribute.GetTypeName() and spec.HasDefaultValue():
                     Sdf.CopySpec(spec.layer, spec.path, layer, attribute.GetPath())
 
