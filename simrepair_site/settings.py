@@ -45,7 +45,7 @@ SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 
 INSTALLED_APPS = [
     "gallery",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the admin, so that `index` need not.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -1,4 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
 
+admin.autodiscover()
+
 urlpatterns = [path("admin/", admin.site.urls), path("", include("gallery.urls"))]

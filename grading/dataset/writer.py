@@ -117,7 +117,7 @@ def add_folder(dataset: Dataset, folder: str, contents: Contents) -> None:
         place(dataset, staging, folder)
 
 
-def fill(folder: Path, contents: Contents) -> None:
+def fill(folder: Path, contents: Contents, *, durable: bool = True) -> None:
     """Write into any folder. Each file of a package is checked against its digest as it lands."""
     for path, content in contents.items():
         if not is_confined(path):
@@ -129,7 +129,9 @@ def fill(folder: Path, contents: Contents) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(content, target)
         else:
-            write_file(target, content.to_bytes() if isinstance(content, Record) else content)
+            write_file(
+                target, content.to_bytes() if isinstance(content, Record) else content, durable=durable
+            )
 
 
 def _copy_package(package: Package, folder: Path) -> None:

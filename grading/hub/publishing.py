@@ -18,7 +18,7 @@ def write_public_copy(dataset: Dataset, target: Path) -> Selection:
     with writer.new_dataset(target) as folder:
         require_sound(dataset)
         selection = select(dataset)
-        writer.fill(folder, {**selection.files, **card_and_tables(dataset, selection)})
+        writer.fill(folder, {**selection.files, **card_and_tables(dataset, selection)}, durable=False)
         require_sound(Dataset(folder))
     return selection
 
