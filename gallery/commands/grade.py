@@ -11,6 +11,7 @@ from grading.records.errors import BadInputError
 from grading.records.objective import ObjectiveReport
 from grading.records.physical import PhysicalReport
 from grading.records.reports import Method, Report, ReportStatus
+from grading.usd.formats import is_layer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -70,7 +71,8 @@ def _grade_one(dataset: Dataset, arguments: Namespace) -> int:
     task, method = dataset.task(arguments.task), arguments.method or Method.OBJECTIVE
     _announce_calls(method is Method.VISUAL)
     with captured(arguments.candidate, task, arguments.root) as capture:
-        if capture.package.root and not arguments.json:
+        layers = [file for file in capture.package.files if is_layer(file.path)]
+        if capture.package.root and len(layers) > 1 and not arguments.json:
             tell(f"The candidate's root layer is {capture.package.root}. To grade another, give --root.")
         submission = Submission.to(dataset, task, capture.package, unreadable=capture.unreadable)
         report = grade_submission(submission, method, Evidence())
