@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.cabinet import write_cabinet
-from tests.shared import SHARED, corpus
+from tests.shared import SHARED, corpus, needs_shared
 
 CASES = {
     path.parent.name: expected["probe"]
@@ -19,6 +19,7 @@ def strict_json(text):
     return json.loads(text, parse_constant=pytest.fail)
 
 
+@needs_shared
 @pytest.mark.parametrize("case", CASES)
 def test_the_reported_cases_measure_as_expected(simrepair, case):
     measured = strict_json(simrepair("probe", SHARED / "cases" / case, "--json"))
@@ -29,6 +30,7 @@ def test_the_reported_cases_measure_as_expected(simrepair, case):
                 assert measured[section][path][key] == pytest.approx(value, abs=1e-5), (path, key)
 
 
+@needs_shared
 @pytest.mark.parametrize("name", corpus("physics"))
 def test_real_assets_have_the_true_counts(simrepair, name):
     truth = json.loads((SHARED / "corpus/truth.json").read_text())[name]
