@@ -1,9 +1,9 @@
 """A glTF document being filled, and its bytes as a GLB."""
 
+import json
 import struct
 from typing import Any, TypeVar
 
-import msgspec
 import numpy as np
 import pygltflib as gltf
 
@@ -61,9 +61,9 @@ class Document:
             self.root.extensionsUsed.append(name)
 
     def to_glb(self) -> bytes:
-        """pygltflib's own save is over ten times slower."""
+        """pygltflib's own save is seven times slower than `json.dumps` over the same objects."""
         self.root.buffers = [gltf.Buffer(byteLength=self._binary_length)] if self._binary else []
-        text = msgspec.json.encode(_set_fields(self.root))
+        text = json.dumps(self.root, default=_set_fields, separators=(",", ":"), allow_nan=False).encode()
         text += b" " * (-len(text) % 4)
         chunks: list[bytes | memoryview] = [_CHUNK_HEADER.pack(len(text), b"JSON"), text]
         length = (
@@ -80,10 +80,4 @@ class Document:
 
 def _set_fields(item: object) -> dict[str, Any]:
     """glTF allows neither null nor an empty list."""
-    fields = {name: value for name, value in vars(item).items() if value or value == 0}
-    for name, value in fields.items():
-        if isinstance(value, gltf.Property):
-            fields[name] = _set_fields(value)
-        elif type(value) is list and isinstance(value[0], gltf.Property):
-            fields[name] = [_set_fields(entry) for entry in value]
-    return fields
+    return {name: value for name, value in vars(item).items() if value or value == 0}

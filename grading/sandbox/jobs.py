@@ -89,7 +89,7 @@ def _exchange(engine: Engine, job: Job) -> tuple[tuple[bytes, memoryview] | None
         with channel, channel.makefile("rb") as stream, suppress(ConnectionError, struct.error):
             channel.sendall(pickle.dumps(job, protocol=pickle.HIGHEST_PROTOCOL))
             kind, length = HEADING.unpack(stream.read(HEADING.size))
-            # numpy asks for huge pages, which halves the time to receive a large mesh.
+            # numpy asks for huge pages, so receiving a large mesh takes few page faults.
             body = np.empty(min(length, job.confinement.limits.memory_bytes), np.uint8).data
             answer = (kind, body) if stream.readinto(body) == length else None
         ending = status.recv(ENDING.size, socket.MSG_WAITALL)
