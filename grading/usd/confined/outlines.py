@@ -1,8 +1,6 @@
 """What a layer says about structure, read without composing: its prims, their arcs and their value clips."""
 
 from dataclasses import dataclass, field
-from itertools import compress
-from operator import not_
 
 from pxr import Sdf
 
@@ -35,9 +33,11 @@ def outline_of(layer: Sdf.Layer, name: str) -> Outline:
     """Walking `nameChildren` from Python takes twice as long as letting Sdf list the paths."""
     paths: list[Sdf.Path] = []
     layer.Traverse(Sdf.Path.absoluteRootPath, paths.append)  # Children come before their parents.
-    in_a_property = list(map(Sdf.Path.ContainsPropertyElements, paths))
-    outline = Outline({"/": PrimOutline()}, list(compress(paths, in_a_property)))
-    for path in reversed(list(compress(paths[:-1], map(not_, in_a_property)))):
+    outline = Outline({"/": PrimOutline()})
+    for path in reversed(paths[:-1]):
+        if path.ContainsPropertyElements():
+            outline.properties.append(path)
+            continue
         if path.pathElementCount > MAX_NESTING:
             raise too_deep(name)
         text = path.pathString

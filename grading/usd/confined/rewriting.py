@@ -29,10 +29,9 @@ def rewrite_paths(layer: Sdf.Layer, outline: Outline, rewrite: Rewrite) -> None:
     source = layer_source(layer.identifier)
     if is_text(source) and source.count(b"asset") == source.count(b"assetInfo"):
         return  # Declaring an asset attribute takes that word.
-    for path, attribute in zip(
-        outline.properties, map(layer.GetAttributeAtPath, outline.properties), strict=True
-    ):
-        if attribute is not None and attribute.typeName in _ASSET_TYPES:
+    for path in outline.properties:
+        attribute = layer.GetAttributeAtPath(path)
+        if attribute and attribute.typeName in _ASSET_TYPES:
             _rewrite_field(attribute, "default", rewrite)
             for time in layer.ListTimeSamplesForPath(path):
                 sample = layer.QueryTimeSample(path, time)
