@@ -45,7 +45,7 @@ class _Identity(NamedTuple):
     visual_grader: str | None
 
 
-_FILES = {"results": "results.jsonl", "tasks": "tasks.jsonl"}
+TABLE_FILES = {"results": "results.jsonl", "tasks": "tasks.jsonl"}
 _SPLITS = {"results": "episodes", "tasks": "tasks"}
 _COLUMNS = {"results": get_type_hints(_Identity) | get_type_hints(Summary), "tasks": get_type_hints(_TaskRow)}
 _DTYPES = {str: "string", bool: "bool", int: "int64", float: "float64", datetime: "string"}
@@ -80,7 +80,7 @@ def card_and_tables(dataset: Dataset, selection: Selection) -> dict[str, bytes]:
     """The card and its tables, by path. An empty table is left out, since `datasets` refuses to load one."""
     rows = {"results": list(_result_rows(dataset, selection)), "tasks": list(_task_rows(dataset, selection))}
     filled = [name for name in rows if rows[name]]
-    tables = {_FILES[name]: _json_lines(list(_COLUMNS[name]), rows[name]) for name in filled}
+    tables = {TABLE_FILES[name]: _json_lines(list(_COLUMNS[name]), rows[name]) for name in filled}
     return {**tables, "README.md": _card(dataset, selection, filled)}
 
 
@@ -144,7 +144,7 @@ def _card(dataset: Dataset, selection: Selection, tables: list[str]) -> bytes:
             {
                 "config_name": name,
                 "default": name == tables[0],
-                "data_files": [{"split": _SPLITS[name], "path": _FILES[name]}],
+                "data_files": [{"split": _SPLITS[name], "path": TABLE_FILES[name]}],
             }
             for name in tables
         ],

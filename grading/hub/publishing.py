@@ -6,7 +6,7 @@ from pathlib import Path
 from grading.dataset import layout, ledger, writer
 from grading.dataset.folder import Dataset
 from grading.dataset.verification import require_sound
-from grading.hub.card import card_and_tables
+from grading.hub.card import TABLE_FILES, card_and_tables
 from grading.hub.client import hub
 from grading.hub.selection import Selection, select
 from grading.records.base import now
@@ -34,7 +34,7 @@ def publish(dataset: Dataset, repository: str, *, public: bool) -> tuple[Selecti
             repo_id=repository,
             repo_type="dataset",
             folder_path=Path(scratch, "dataset"),
-            delete_patterns=["results.jsonl", *(f"{folder}/*" for folder in layout.PUBLIC_FOLDERS)],
+            delete_patterns=[TABLE_FILES["results"], *(f"{folder}/*" for folder in layout.PUBLIC_FOLDERS)],
             commit_message=f"Publish {len(selection.tasks)} revisions and {len(selection.episodes)} episodes",
         ).oid
     if dataset.writable:

@@ -132,7 +132,7 @@ def overlay(source: Surface, pieces: Sequence[int], target: Surface, tolerances_
         np.minimum.at(distance_m, point, apart_m)
 
     # A piece that has shifted a little leaves its samples on the back of a neighbour, or on nothing.
-    followed = _followed(source, spots, target, tolerances_m)
+    followed = _followed(source, spots, points, piece, target, tolerances_m)
     shifts = np.linalg.norm(followed - points, axis=1) / tolerance_m
     meet(
         np.flatnonzero((shifts > _TOUCHING_SHARE / 2) & (shifts < 1 - _TOUCHING_SHARE)),
@@ -146,10 +146,11 @@ def overlay(source: Surface, pieces: Sequence[int], target: Surface, tolerances_
     return Overlay(source, target, spots, counted, points, piece, tolerance_m, distance_m, contacts)
 
 
-def _followed(source: Surface, spots: Spots, target: Surface, tolerances_m: Floats) -> Floats:
+def _followed(
+    source: Surface, spots: Spots, places: Floats, owner: Integers, target: Surface, tolerances_m: Floats
+) -> Floats:
     """Where each spot has gone, if one of the target's pieces has nearly the bounds of its own."""
-    points, owner = source.points_at(spots), source.piece_of[spots.triangle]
-    sampled = np.unique(owner)
+    points, sampled = places.copy(), np.unique(owner)
     ours = [source.pieces[index] for index in sampled]
     nearby = pieces_in_same_box(ours, target.pieces, tolerances_m[sampled])
     for index, piece, near in zip(sampled, ours, nearby, strict=True):
