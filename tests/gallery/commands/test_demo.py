@@ -65,7 +65,7 @@ def test_the_chain_is_drawn_whole_once_and_stalls_twice(built):
     episodes = sorted(built.episodes("demo-mechanisms"), key=lambda episode: episode.attempt_id)
     packages = [built.candidate(episode) for episode in episodes]
     distinct = [len({file.sha256 for file in one.files if file.path.endswith(".png")}) for one in packages]
-    assert distinct == pytest.approx([33, 17, 9], abs=1)
+    assert distinct == [32, 16, 9]
 
 
 def test_a_second_start_adds_nothing(built, simrepair):
